@@ -18,7 +18,7 @@ test-dist:
 weights:
 	mkdir -p build/packages
 	cd build/packages && npm pack --silent --prefer-offline --ignore-scripts $$(go run ../../cmd/edge-agent weights packages)
-	go run ./cmd/edge-agent weights import build/packages --out build/weights
+	go run ./cmd/edge-agent weights import build/packages $(if $(WEIGHT_FILES),"$(WEIGHT_FILES)") --out build/weights
 
 demo:
 	go run ./cmd/lane-sim --travellers 20 --speed 3

@@ -37,8 +37,10 @@ func weightsPackagesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			out := cli.NewOutput(cmd, func(t *cli.Table, r result) { t.Row(r.Package) })
-			for _, p := range weights.Packages() {
-				err = errors.Join(err, out.Print(result{p.Spec, p.Tarball(), p.SHA256}))
+			for _, s := range weights.Sources() {
+				if s.Package != "" {
+					err = errors.Join(err, out.Print(result{s.Package, s.File, s.SHA256}))
+				}
 			}
 			return errors.Join(err, out.Flush())
 		},
@@ -48,15 +50,18 @@ func weightsPackagesCommand() *cobra.Command {
 func weightsImportCommand() *cobra.Command {
 	var folder, embedder string
 	cmd := &cobra.Command{
-		Use:   "import DIR",
-		Short: "Verify the downloaded packages in DIR and convert their networks, offline",
-		Args:  cobra.ExactArgs(1),
+		Use:   "import PATH...",
+		Short: "Verify the makers' files, or the folders that hold them, and convert their networks, offline",
+		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			files, err := facefiles.ImportWeights(args[0], embedder)
+			imported, err := facefiles.ImportWeights(args, embedder)
 			if err != nil {
 				return err
 			}
-			return installWeights(cmd, folder, files)
+			for _, s := range imported.Missing {
+				cmd.PrintErrf("%s is missing: %s\n", s.File, s.Without)
+			}
+			return installWeights(cmd, folder, imported.Files)
 		},
 	}
 	cmd.Flags().StringVar(&folder, "out", defaultWeights, "write the networks into this `folder`")

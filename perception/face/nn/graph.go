@@ -128,6 +128,12 @@ func (g *Graph) Add(a, b Value) Value {
 	return g.add(draft{node: node{Op: opMean, Input: a, Residual: b, Window: identity}})
 }
 
+// Gate multiplies each channel by the sigmoid of that channel of logits, which is
+// one pixel.
+func (g *Graph) Gate(x, logits Value) Value {
+	return g.add(draft{node: node{Op: opGate, Input: x, Gate: logits, Window: identity}})
+}
+
 // PReLU multiplies what is negative by its channel's slope.
 func (g *Graph) PReLU(x Value, slope []float32) Value {
 	g.count("slopes", slope, g.Shape(x).Channels)
@@ -167,8 +173,9 @@ func (g *Graph) fuse(outputs []Value) (fused []draft, kept []Value) {
 	nodes := append([]draft{{}}, g.nodes...) // by value; a folded node has no Op
 	readers := make([]int, len(nodes))
 	for _, n := range g.nodes {
-		readers[n.Input]++
-		readers[n.Residual]++
+		for _, v := range n.reads() {
+			readers[v]++
+		}
 	}
 	for _, v := range outputs {
 		readers[v]++
@@ -192,7 +199,7 @@ func (g *Graph) fuse(outputs []Value) (fused []draft, kept []Value) {
 	renamed := make([]Value, len(nodes))
 	for v, n := range nodes {
 		if n.Op != "" {
-			n.Input, n.Residual = renamed[n.Input], renamed[n.Residual]
+			n.Input, n.Residual, n.Gate = renamed[n.Input], renamed[n.Residual], renamed[n.Gate]
 			fused = append(fused, n)
 			renamed[v] = Value(len(fused))
 		}

@@ -138,7 +138,13 @@ func (t *twin) grow() {
 			near, far := func(i int) int { return i / 2 }, func(i int) int { return min(max(i/2+i%2*2-1, 0), in.Side-1) }
 			return (9*in.at(near(y), near(x), c) + 3*in.at(near(y), far(x), c) + 3*in.at(far(y), near(x), c) + in.at(far(y), far(x), c)) / 16
 		})
-	case kind < 9:
+	case kind == 7 && in.Side <= maxWindow:
+		logits := t.define(t.g.MeanPool(v, Window{Size: in.Side, Stride: 1}), func(_, _, c int) (mean float64) {
+			in.under(Window{Size: in.Side}, 0, 0, func(_, y, x int) { mean += in.at(y, x, c) / float64(in.Side*in.Side) })
+			return mean
+		})
+		t.define(t.g.Gate(v, logits), func(y, x, c int) float64 { return in.at(y, x, c) / (1 + math.Exp(-t.values[logits].at(0, 0, c))) })
+	case kind < 10:
 		slope := t.numbers(in.Channels, 0.5)
 		t.define(t.g.PReLU(v, slope), func(y, x, c int) float64 { return max(in.at(y, x, c), 0) + float64(slope[c])*min(in.at(y, x, c), 0) })
 	default:
@@ -201,7 +207,7 @@ func TestRandomGraphsAgreeWithTheObviousComputation(t *testing.T) {
 			}
 		}
 	}
-	if len(seen) != 7 {
+	if len(seen) != 8 {
 		t.Errorf("the graphs used only %v", seen)
 	}
 }

@@ -32,6 +32,7 @@ const (
 	opMax       op = "max"
 	opMean      op = "mean"
 	opUpsample  op = "upsample"
+	opGate      op = "gate"
 )
 
 // none stands for no residual, which the picture can never be.
@@ -44,6 +45,7 @@ type node struct {
 	Op       op    `json:"op"`
 	Input    Value `json:"input"`
 	Residual Value `json:"residual,omitempty"`
+	Gate     Value `json:"gate,omitempty"` // the logits of a gate
 	Window
 	Channels  int  `json:"channels,omitempty"` // of a convolution
 	Activated bool `json:"activated,omitempty"`
@@ -61,6 +63,9 @@ func (in Input) check() error {
 	return nil
 }
 
+// reads returns the values that a node reads, with none for those that it lacks.
+func (n *node) reads() []Value { return []Value{n.Input, n.Residual, n.Gate} }
+
 func (s Shape) planes() int { return ceilDiv(s.Channels, lanes) }
 
 // pitch returns the vectors from one plane to the next. The spare ones take what
@@ -77,7 +82,7 @@ func (n *node) shape(before []Shape) (Shape, error) {
 	if len(before) > maxNodes {
 		return Shape{}, fmt.Errorf("a network may have %d layers", maxNodes)
 	}
-	if min(n.Input, n.Residual) < 0 || int(max(n.Input, n.Residual)) >= len(before) {
+	if min(n.Input, n.Residual, n.Gate) < 0 || int(max(n.Input, n.Residual, n.Gate)) >= len(before) {
 		return Shape{}, errors.New("it reads a later layer")
 	}
 	in, w := before[n.Input], n.Window
@@ -96,6 +101,10 @@ func (n *node) shape(before []Shape) (Shape, error) {
 		suits = max(w.Before, w.After) < w.Size
 	case opUpsample:
 		out.Side = 2 * in.Side
+	case opGate:
+		if suits = w == identity; before[n.Gate] != (Shape{1, in.Channels}) {
+			return Shape{}, fmt.Errorf("it gates %v by %v", in, before[n.Gate])
+		}
 	case opDepthwise, opMean:
 	default:
 		return Shape{}, fmt.Errorf("unknown operator %q", n.Op)

@@ -48,9 +48,9 @@ func (t tensor) size() int { return t.planes() * t.pitch() }
 // site is what every layer knows: its node, its tensors and its parameters.
 type site struct {
 	node
-	in, out, residual tensor
-	params            []kernel.Vector
-	scratch           int // where its own memory starts in the arena
+	in, out, residual, gate tensor
+	params                  []kernel.Vector
+	scratch                 int // where its own memory starts in the arena
 }
 
 // aim points t at up to most planes of the output, from the given plane and
@@ -88,7 +88,7 @@ func (n *Network) Plan() (*Program, error) {
 		if f := filters[v]; f != none {
 			s.Input, filter = nodes[f-1].Input, n.params[f-1]
 		}
-		s.in = tensors[s.Input]
+		s.in, s.gate = tensors[s.Input], tensors[s.Gate]
 		if node.Residual != none {
 			s.residual = tensors[node.Residual]
 		}
@@ -128,7 +128,7 @@ func (h *header) schedule() (filters, lastRead []Value) {
 	filters, lastRead = make([]Value, count), make([]Value, count)
 	readers := make([]int, count)
 	for i, n := range h.Nodes {
-		for _, v := range []Value{n.Input, n.Residual} {
+		for _, v := range n.reads() {
 			readers[v], lastRead[v] = readers[v]+1, Value(i+1)
 		}
 	}

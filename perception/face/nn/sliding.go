@@ -1,6 +1,10 @@
 package nn
 
-import "example.org/edge-agent/perception/face/nn/internal/kernel"
+import (
+	"math"
+
+	"example.org/edge-agent/perception/face/nn/internal/kernel"
+)
 
 // sliding is any operator that works channel by channel. The output is cut into
 // rectangles in which every pixel has the same taps, so borders need no padding.
@@ -81,8 +85,14 @@ func (l *sliding) run(m *machine) {
 			r := &l.regions[i]
 			l.aim(&r.Target, m, plane, r.dst, 1)
 			r.Src = m.arena[l.in.at+plane*pitch+r.src:]
-			if l.Op == opDepthwise {
+			switch l.Op {
+			case opDepthwise:
 				r.Weights = r.Params[kernel.Weights:]
+			case opGate:
+				r.Weights = m.arena[l.gate.at+plane*l.gate.pitch()+1:] // a spare vector
+				for c, logit := range m.arena[l.gate.at+plane*l.gate.pitch()] {
+					r.Weights[0][c] = float32(1 / (1 + math.Exp(-float64(logit))))
+				}
 			}
 			m.Window(&r.Window)
 		}

@@ -58,29 +58,11 @@ func readTFJS(manifest, blob []byte) (tfjs, error) {
 	return model, nil
 }
 
-// byOutput moves the last index of a tensor, its output channel, to the front.
-func byOutput(weights []float32, outputs int) []float32 {
-	moved, each := make([]float32, len(weights)), len(weights)/outputs
-	for i, w := range weights {
-		moved[i%outputs*each+i/outputs] = w
-	}
-	return moved
-}
-
-var (
-	pixelwise = nn.Window{Size: 1, Stride: 1}
-	same3x3   = nn.Window{Size: 3, Stride: 1, Before: 1, After: 1}
-)
-
-func globalMean(g *nn.Graph, x nn.Value) nn.Value {
-	return g.MeanPool(x, nn.Window{Size: g.Shape(x).Side, Stride: 1})
-}
-
 func (m tfjs) dlibResNet() ([]byte, error) {
 	g := nn.NewGraph(nn.Input{Side: 150, Mean: faceAPIMean, Scale: 1.0 / 256})
 	conv := func(x nn.Value, name string, w nn.Window) nn.Value {
 		scale, bias := m[name+"/scale/weights"], slices.Clone(m[name+"/scale/biases"])
-		weights := byOutput(m[name+"/conv/filters"], len(bias))
+		weights := transpose(m[name+"/conv/filters"], len(bias))
 		for i := range weights {
 			weights[i] *= scale[i/(len(weights)/len(bias))]
 		}
@@ -110,7 +92,7 @@ func (m tfjs) dlibResNet() ([]byte, error) {
 		x = g.ReLU(g.Add(y, skip))
 	}
 	const width = 128
-	template := g.Conv(globalMean(g, x), pixelwise, byOutput(m["fc"], width), make([]float32, width))
+	template := g.Conv(globalMean(g, x), pixelwise, transpose(m["fc"], width), make([]float32, width))
 
 	// dlib's five points, the eyes' corners and the base of the nose, with its
 	// margin of a quarter.
@@ -132,7 +114,7 @@ func (m tfjs) expressionNet() ([]byte, error) {
 	g := nn.NewGraph(nn.Input{Side: 112, Mean: faceAPIMean, Scale: 1.0 / 255})
 	conv := func(x nn.Value, w nn.Window, name, filter string) nn.Value {
 		bias := m[name+"/bias"]
-		return g.Conv(x, w, byOutput(m[name+"/"+filter], len(bias)), bias)
+		return g.Conv(x, w, transpose(m[name+"/"+filter], len(bias)), bias)
 	}
 	separable := func(x nn.Value, w nn.Window, name string) nn.Value {
 		filtered := g.Depthwise(x, w, m[name+"/depthwise_filter"], make([]float32, g.Shape(x).Channels))

@@ -2,7 +2,10 @@ package weights
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
+	"runtime"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -11,6 +14,18 @@ import (
 // panics with a runtime error when an offset leads outside the buffer. The zero
 // table has no fields.
 type table struct{ flatbuffers.Table }
+
+func rootTable(data []byte) table {
+	return table{flatbuffers.Table{Bytes: slices.Clip(data)}}.follow(0)
+}
+
+// refuseDamage is deferred by a reader, to turn an index that leads outside its
+// file into an error.
+func refuseDamage(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("the model is damaged or cut short (%w)", r.(runtime.Error))
+	}
+}
 
 func (t table) field(n int) flatbuffers.UOffsetT {
 	if t.Bytes == nil {
@@ -61,6 +76,19 @@ func (t table) tables(field int) []table {
 		tables[i] = t.follow(t.Vector(t.field(field)) + flatbuffers.UOffsetT(4*i))
 	}
 	return tables
+}
+
+func (t table) text(field int) string { return string(t.vector(field, 1)) }
+
+func (t table) texts(field int) (texts []string) {
+	for i := range len(t.vector(field, 4)) / 4 {
+		texts = append(texts, string(t.ByteVector(t.Vector(t.field(field))+flatbuffers.UOffsetT(4*i))))
+	}
+	return texts
+}
+
+func (t table) longs(field int) []int {
+	return decodeEach(t.vector(field, 8), 8, func(b []byte) int { return int(flatbuffers.GetInt64(b)) })
 }
 
 func (t table) ints(field int) []int { return ints(t.vector(field, 4)) }

@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-
-	flatbuffers "github.com/google/flatbuffers/go"
 
 	"example.org/edge-agent/perception/face/nn"
 )
@@ -59,12 +56,8 @@ func fromTFLite(data []byte, mean [3]float32, scale float32, embedder *Embedder)
 	if len(data) < 8 || string(data[4:8]) != "TFL3" {
 		return nil, errors.New("not a TensorFlow Lite model")
 	}
-	defer func() {
-		if r := recover(); r != nil {
-			file, err = nil, fmt.Errorf("the model is damaged or cut short (%w)", r.(runtime.Error))
-		}
-	}()
-	model := table{flatbuffers.Table{Bytes: slices.Clip(data)}}.follow(0)
+	defer refuseDamage(&err)
+	model := rootTable(data)
 	graph, codes := model.tables(modelSubgraphs)[0], model.tables(modelCodes)
 	c := converter{tensors: graph.tables(graphTensors), buffers: model.tables(modelBuffers)}
 	input := graph.ints(graphInputs)[0]
