@@ -4,8 +4,7 @@ BIN := bin
 .PHONY: weights build dist test-dist demo test race lint bench
 
 build:
-	packaging/go-build -o $(BIN)/ ./cmd/edge-agent
-	go build -trimpath -ldflags='-s -w' -o $(BIN)/ ./cmd/lane-sim
+	go build -trimpath -ldflags='-s -w' -o $(BIN)/ ./cmd/edge-agent ./cmd/lane-sim
 
 dist: weights
 	packaging/dist.sh

@@ -20,9 +20,11 @@ nfpm_version=v2.48.0
 tools=$(go env GOPATH)/edge-agent-tools/nfpm-$nfpm_version
 [ -x "$tools/nfpm" ] || GOBIN=$tools go install -trimpath github.com/goreleaser/nfpm/v2/cmd/nfpm@$nfpm_version
 
+build() { go build -trimpath -ldflags="-s -w -X example.org/edge-agent/internal/cli.release=$VERSION" "$@" ./cmd/edge-agent; }
+
 rm -rf dist build/dist
 mkdir -p dist build/dist
-packaging/go-build -o build/dist/ ./cmd/edge-agent
+build -o build/dist/
 for shell in bash zsh fish; do
 	build/dist/edge-agent completion $shell >build/dist/completion.$shell
 done
@@ -34,7 +36,7 @@ package() { "$tools/nfpm" package --packager deb --config "packaging/debian/$1.y
 for names in arm64,arm64,arm64 armv7,arm,armhf amd64,amd64,amd64; do
 	IFS=, read -r name goarch debian <<<"$names"
 	binary=dist/edge-agent_linux_$name
-	GOOS=linux GOARCH=$goarch GOARM=7 GOARM64=v8.0 GOAMD64=v1 packaging/go-build -buildvcs=false -o "$binary" ./cmd/edge-agent
+	GOOS=linux GOARCH=$goarch GOARM=7 GOARM64=v8.0 GOAMD64=v1 build -buildvcs=false -o "$binary"
 	ARCH=$debian BINARY=$binary package edge-agent
 done
 package edge-agent-weights

@@ -45,7 +45,7 @@ func shipped(b *testing.B) string {
 		return *program
 	}
 	path := filepath.Join(b.TempDir(), "edge-agent")
-	build := exec.CommandContext(b.Context(), "packaging/go-build", "-o", path, "./cmd/edge-agent")
+	build := exec.CommandContext(b.Context(), "go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/edge-agent")
 	build.Dir = "../.."
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)

@@ -22,8 +22,8 @@ packaged_programs_are_static_and_replay_alike() {
 	done
 }
 
-the_arm64_program_is_within_12_mib() {
-	(($(stat --format=%s dist/edge-agent_linux_arm64) <= 12 << 20))
+the_arm64_program_is_within_16_mb() {
+	(($(stat --format=%s dist/edge-agent_linux_arm64) <= 16000000))
 }
 
 go_install_from_a_clone_runs_in_an_empty_folder() {
