@@ -9,7 +9,7 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-const maxNote = 1024
+const maxNote = pageSize - headerSize
 
 // note stands for a crossing that has begun and has no summary yet. Its frame
 // begins the page after the last record. The summary takes its place, so no
@@ -73,7 +73,19 @@ func (j *Journal) SetNote(crossing string, data json.RawMessage) error {
 		return nil
 	}
 	j.mark.Note, j.mark.NoteAfter = n, j.Extent().Last
-	return j.syncMark()
+	return j.syncBothSlots() // The note that it replaces may name someone who has been erased.
+}
+
+// SyncNote returns once the note would survive a power cut.
+func (j *Journal) SyncNote() error {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	j.noteIsNew = j.note.Crossing != ""
+	err := j.syncNote()
+	if err != nil {
+		j.setFault(err)
+	}
+	return err
 }
 
 // dropNoteFromMark leaves no trace of a note in either slot.

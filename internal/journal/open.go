@@ -149,6 +149,10 @@ func newID() string {
 // Clock returns the clock that stamps the records. The journal saves its floor.
 func (j *Journal) Clock() *clock.Clock { return j.clock }
 
+// Running returns for how long the journal has been open, in all. No setting of
+// a clock affects it.
+func (j *Journal) Running() time.Duration { return j.running() }
+
 // Close saves the mark. Later writes fail.
 func (j *Journal) Close() error {
 	j.writeMu.Lock()
