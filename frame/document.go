@@ -11,4 +11,8 @@ type Document struct {
 	Birth   string // YYMMDD
 	Expiry  string // YYMMDD
 	Checked bool   // every check digit agrees
+
+	// Number and Birth with the fillers that stand between their characters, such
+	// as "AB<123". Each is empty if there are none.
+	FilledNumber, FilledBirth string
 }

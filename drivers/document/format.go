@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 // Unless doc.Checked is set, its last check digit is wrong. A number is cut to
 // the 9 characters that a passport holds, or the 22 of a card.
 func FormatMRZ(doc frame.Document) string {
+	doc.Number, doc.Birth = cmp.Or(doc.FilledNumber, doc.Number), cmp.Or(doc.FilledBirth, doc.Birth)
 	l, nameAt, nationalityAt := &td1, 60, 45
 	if strings.HasPrefix(doc.Code, "P") {
 		l, nameAt, nationalityAt = &td3, 5, 54

@@ -52,7 +52,8 @@ var (
 
 // ParseMRZ parses the zone of a passport (TD3), a card (TD1, TD2) or a visa.
 // Its lines may end in any way or be run together. A wrong check digit is no
-// error: it leaves Checked false. The result shares no memory with text.
+// error: it leaves Checked false. A digit in the issuer is mended where only one
+// reading is possible. The result shares no memory with text.
 func ParseMRZ(text string) (frame.Document, error) {
 	zone, l, err := join(text)
 	if err != nil {
@@ -62,10 +63,13 @@ func ParseMRZ(text string) (frame.Document, error) {
 	birth, expiry := span{l.birth, l.birth + dateLength}, span{l.expiry, l.expiry + dateLength}
 	doc := frame.Document{
 		Code:   unfilled(zone[:2]),
-		Issuer: unfilled(zone[2:5]),
+		Issuer: mendIssuer(unfilled(zone[2:5])),
 		Number: unfilled(number),
 		Birth:  unfilled(birth.of(zone)),
 		Expiry: unfilled(expiry.of(zone)),
+
+		FilledNumber: filled(number),
+		FilledBirth:  filled(birth.of(zone)),
 	}
 	if err := checkFields(doc); err != nil {
 		return frame.Document{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
@@ -186,6 +190,15 @@ func checkDigit(text string) byte {
 // unfilled copies a field, so that keeping it does not keep the holder's name.
 func unfilled(field string) string {
 	return strings.Clone(strings.ReplaceAll(field, string(filler), ""))
+}
+
+// filled copies a field that has a filler between its characters, and is empty
+// for any other.
+func filled(field string) string {
+	if field = strings.Trim(field, string(filler)); strings.ContainsRune(field, filler) {
+		return strings.Clone(field)
+	}
+	return ""
 }
 
 func isLetter(c rune) bool { return 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' }
