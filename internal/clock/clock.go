@@ -22,6 +22,9 @@ const (
 	// A host's time that leaps further than maxAhead becomes the floor only once
 	// it has stood for this long.
 	probation = 6 * time.Hour
+	// A board's clock that is about a year or more from the host's is plainly wrong.
+	// Any nearer, either may be the one that is right.
+	plainlyWrong = 364 * 24 * time.Hour
 )
 
 // Source is where a reading came from.
@@ -39,6 +42,9 @@ const (
 type Reading struct {
 	Time   time.Time // in UTC
 	Source Source
+	// boardLead is how far ahead of a host's time the board's own clock is, if
+	// that would otherwise be believed and is not plainly wrong.
+	boardLead time.Duration
 }
 
 // Believed reports whether Time is the time.
@@ -65,6 +71,20 @@ func (r Reading) Expiry(moment time.Time) Expiry {
 	return Unknown
 }
 
+// Validity is [Reading.Expiry] for a document: it is not Valid on the host's
+// word alone while the board's own clock says that it has expired.
+func (r Reading) Validity(end time.Time) Expiry {
+	verdict := r.Expiry(end)
+	if verdict == Valid && !r.Time.Add(r.boardLead).Before(end) {
+		return Unknown
+	}
+	return verdict
+}
+
+// Earliest returns the earlier of Time and the board's own clock. What counts
+// against a traveller holds until both have passed its end.
+func (r Reading) Earliest() time.Time { return r.Time.Add(min(r.boardLead, 0)) }
+
 // anchor is a time that runs on with [System.Elapsed].
 type anchor struct {
 	time    time.Time
@@ -81,6 +101,7 @@ type Clock struct {
 	mu        sync.Mutex
 	floor     anchor
 	founded   bool          // floor comes from a believed time
+	board     anchor        // the system clock, when it was last believed
 	host      anchor        // zero unless the host's time holds
 	hostSince time.Duration // when that last leapt
 	synced    bool          // at some moment since the start
@@ -118,14 +139,20 @@ func (c *Clock) read(elapsed time.Duration) Reading {
 	if c.host.time.IsZero() {
 		return own
 	}
+	host := c.host.at(elapsed)
+	reading := Reading{Time: host, Source: Host}
+	if lead := c.board.at(elapsed).Sub(host); lead.Abs() < plainlyWrong {
+		if reading.boardLead = lead; own.Believed() {
+			return reading // The floor follows the board, which so keeps its say after a restart.
+		}
+	}
 	// A floor that is too high would go on expiring everything after the host
 	// has been put right. One that is too low only leaves more unknown.
-	host := c.host.at(elapsed)
 	plausible := !c.founded || host.Sub(own.Time) <= maxAhead || elapsed-c.hostSince >= probation
 	if host.Before(own.Time) || plausible && !own.Believed() {
 		c.floor, c.founded = c.host, true
 	}
-	return Reading{host, Host}
+	return reading
 }
 
 // readSystem returns the system clock's time, which becomes the floor, or else the floor.
@@ -136,10 +163,11 @@ func (c *Clock) readSystem(elapsed time.Duration) Reading {
 	case c.system.Synchronised() && wall.Unix() >= earliest:
 		source, c.synced = Network, true
 	case !c.synced && !c.system.KeepsTime(), lead < -maxBehind, c.founded && lead > maxAhead:
-		return Reading{floor, Floor}
+		return Reading{Time: floor, Source: Floor}
 	}
-	c.floor, c.founded = anchor{wall, elapsed}, true
-	return Reading{wall.UTC(), source}
+	c.board = anchor{wall, elapsed}
+	c.floor, c.founded = c.board, true
+	return Reading{Time: wall.UTC(), Source: source}
 }
 
 // Set takes the time from the host program. It holds until the system clock is
