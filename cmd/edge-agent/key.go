@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -77,7 +78,7 @@ func referenceCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			for i, field := range args {
-				args[i] = strings.ToUpper(strings.Trim(field, "< "))
+				args[i] = strings.Map(zoneCharacter, strings.ToUpper(field))
 			}
 			if len(args[2]) > 6 {
 				return cli.Usagef("the date of birth must be YYMMDD, as in the machine-readable zone")
@@ -97,4 +98,13 @@ func referenceCommand() *cobra.Command {
 	cmd.Flags().StringVar(&keyPath, "key", "", "the site's reference key `file`")
 	cobra.CheckErr(cmd.MarkFlagRequired("key"))
 	return cmd
+}
+
+// zoneCharacter drops fillers, and the spaces and marks of a printed number,
+// which the machine-readable zone turns into fillers.
+func zoneCharacter(c rune) rune {
+	if unicode.IsLetter(c) || unicode.IsDigit(c) {
+		return c
+	}
+	return -1
 }

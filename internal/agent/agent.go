@@ -48,7 +48,7 @@ type Options struct {
 	// WrapFile can make the journal's disk fail.
 	WrapFile func(journal.File) journal.File
 	// Advance stands in for central's advance information.
-	Advance func(reference string) (message.AdvanceEntry, central.AdvanceStatus)
+	Advance func(zone frame.Document) (message.AdvanceEntry, central.AdvanceStatus)
 }
 
 // Controls is the way back from the booth to its devices.

@@ -53,7 +53,7 @@ func (a *Agent) scanOf(d console.Document) booth.Scan {
 	}
 	scan.Identity = maphash.Comparable(a.salt, [...]string{zone.Issuer, zone.Number, zone.Birth}) | 1
 	scan.Reference = a.central.Reference(zone.Issuer, zone.Number, zone.Birth)
-	scan.Advance, scan.Exposure = a.advance(scan.Reference)
+	scan.Advance, scan.Exposure = a.advance(*zone)
 	if expiry, err := endOfValidity(zone); err != nil {
 		scan.Results.CheckDigits = judge.Unreadable
 	} else if verdict := a.central.Now().Expiry(expiry); verdict != clock.Unknown {
@@ -62,15 +62,15 @@ func (a *Agent) scanOf(d console.Document) booth.Scan {
 	return scan
 }
 
-func (a *Agent) advance(reference string) (judge.Advance, judge.Exposure) {
+func (a *Agent) advance(zone frame.Document) (judge.Advance, judge.Exposure) {
 	lookUp := a.options.Advance
 	if lookUp == nil {
 		lookUp = a.central.Advance
 	}
-	switch entry, status := lookUp(reference); {
+	switch entry, status := lookUp(zone); {
 	case status == central.AdvanceStale:
 		return judge.Stale, judge.Exposure{}
-	case status != central.AdvanceFound:
+	case status == central.AdvanceNone:
 		return judge.NoAdvance, judge.Exposure{}
 	case entry.Level == message.AdvanceCleared:
 		return judge.Cleared, a.weighLeaks(entry.Leaked)

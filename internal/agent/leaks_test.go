@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/configs"
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
@@ -17,7 +18,7 @@ func TestLeaksInAdvanceInformationReachTheSummary(t *testing.T) {
 	cross := func(credentials string, leaked ...string) *message.Summary {
 		dir := t.TempDir()
 		writeFile(t, dir, "leaks.yaml", credentials)
-		k := startKiosk(t, dir, "credentials: leaks.yaml", Options{Advance: func(string) (message.AdvanceEntry, central.AdvanceStatus) {
+		k := startKiosk(t, dir, "credentials: leaks.yaml", Options{Advance: func(frame.Document) (message.AdvanceEntry, central.AdvanceStatus) {
 			return message.AdvanceEntry{Level: message.AdvanceCleared, Leaked: leaked}, central.AdvanceFound
 		}})
 		return call[console.Crossing](k, "GET "+k.cross("", ownPortrait), nothing{}).Summary

@@ -1,206 +1,117 @@
 package central
 
 import (
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
+	"example.org/edge-agent/drivers/document"
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/clock"
-	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
 
 // AdvanceStatus is the result of looking for advance information.
 type AdvanceStatus string
 
-// The results.
+// The results. After the last two, the traveller may be flagged.
 const (
-	AdvanceFound AdvanceStatus = "found"
-	AdvanceNone  AdvanceStatus = "none"  // central has none, or the site does not use any
-	AdvanceStale AdvanceStatus = "stale" // the booth's copy cannot tell
+	AdvanceFound        AdvanceStatus = "found"
+	AdvanceNone         AdvanceStatus = "none"         // central has none, or the site does not use any
+	AdvanceStale        AdvanceStatus = "stale"        // the booth's copy has no flag, and may be out of date
+	AdvanceUnsearchable AdvanceStatus = "unsearchable" // the booth was sent flags that it cannot look up
+	AdvanceMalformed    AdvanceStatus = "malformed"    // the traveller's own entry makes no sense
 )
 
-// Advance looks a traveller up by reference. A flag counts until it is known to
-// have expired, even in a stale copy. A clearance counts only in a fresh one.
-// Leaked joins the lists of all the traveller's entries.
-func (c *Central) Advance(reference string) (message.AdvanceEntry, AdvanceStatus) {
-	var key message.Hash
-	if key.UnmarshalText([]byte(reference)) != nil {
-		return message.AdvanceEntry{}, AdvanceNone
+// Advance looks up the holder of a document. A flag counts until it is known to
+// have expired, even in a stale copy, and also if it is filed under an issuer
+// that is one misread character away or with the number's inner fillers. A
+// clearance counts only in a fresh copy, under the traveller's own reference.
+// Leaked joins the lists of all the entries that count.
+func (c *Central) Advance(zone frame.Document) (message.AdvanceEntry, AdvanceStatus) {
+	if c.referenceKey != nil {
+		return c.advance().find(aliasesOf(c.referenceKey, zone), c.Now())
 	}
-	return c.advance().find(key, c.Now())
+	if c.advance().condition(c.Now()).flags {
+		return message.AdvanceEntry{}, AdvanceUnsearchable
+	}
+	return message.AdvanceEntry{}, AdvanceNone
 }
 
-// advanceStore is the booth's copy of the site's advance information, with a
-// file for the index and for each batch.
-type advanceStore struct {
-	dir string
+// AdvanceChanges returns a count that rises whenever an answer of
+// [Central.Advance] may have changed. Read it before the lookup. A change that
+// comes of time alone is counted within a second.
+func (c *Central) AdvanceChanges() uint64 { return c.advance().changes.Load() }
 
-	receiveMu sync.Mutex // held by whoever changes the copy
-
-	mu       sync.RWMutex
-	index    *message.AdvanceIndex
-	batches  map[string]advanceBatch
-	rejected error // the latest, until that topic brings something sound
-	culprit  string
+// alias is a reference under which central may have filed a traveller.
+type alias struct {
+	reference, erased message.Hash
+	own               bool // under the issuer as it was read
 }
 
-const (
-	indexFile   = "index.json"
-	batchSuffix = ".batch.json"
-)
+// aliasesOf begins with the traveller's own reference.
+func aliasesOf(key []byte, zone frame.Document) (aliases []alias) {
+	for _, issuer := range slices.AppendSeq([]string{zone.Issuer}, document.NearIssuers(zone.Issuer)) {
+		add := func(reference message.Hash) {
+			aliases = append(aliases, alias{reference, erasedForm(reference), issuer == zone.Issuer})
+		}
+		add(message.Reference(key, issuer, zone.Number, zone.Birth))
+		if zone.FilledNumber != "" || zone.FilledBirth != "" {
+			add(message.FilledReference(key, issuer, cmp.Or(zone.FilledNumber, zone.Number), cmp.Or(zone.FilledBirth, zone.Birth)))
+		}
+	}
+	return aliases
+}
 
-// loadAdvance leaves out what is damaged. The copy is then stale until the
-// broker has sent it again.
-func loadAdvance(dir string) *advanceStore {
-	a := &advanceStore{dir: dir, batches: map[string]advanceBatch{}}
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		payload, _ := os.ReadFile(filepath.Join(dir, file.Name()))
-		if name, ok := strings.CutSuffix(file.Name(), batchSuffix); ok {
-			if batch, err := a.parseBatch(name, payload); err == nil {
-				a.batches[name] = batch
+func (a *advanceStore) find(aliases []alias, now clock.Reading) (message.AdvanceEntry, AdvanceStatus) {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	var flaggedUntil, clearedUntil int64
+	var leaked []string
+	var malformed bool
+	earliest := now.Earliest().Unix()
+	for name, batch := range a.batches {
+		for _, alias := range aliases {
+			for _, e := range slices.Concat(entriesOf(batch.adverse, alias.reference), entriesOf(batch.erased, alias.erased)) {
+				switch {
+				case e.expires <= earliest:
+				case e.level == levelFlagged:
+					flaggedUntil, leaked = max(flaggedUntil, e.expires), batch.appendLeaked(leaked, e)
+				case alias.own:
+					malformed = true
+				}
 			}
-		} else if file.Name() == indexFile {
-			a.index, _ = parseIndex(payload)
+		}
+		for _, e := range entriesOf(batch.cleared, aliases[0].reference) {
+			if a.lists(name) && e.expires > now.Time.Unix() {
+				clearedUntil, leaked = max(clearedUntil, e.expires), batch.appendLeaked(leaked, e)
+			}
 		}
 	}
-	return a
-}
-
-func parseIndex(payload []byte) (*message.AdvanceIndex, error) {
-	var index message.AdvanceIndex
-	switch err := json.Unmarshal(payload, &index); {
-	case err != nil:
-		return nil, err
-	case index.Expires.IsZero() || index.Batches == nil:
-		return nil, errors.New("it needs expires and batches")
-	case len(index.Batches) > message.MaxAdvanceBatches:
-		return nil, fmt.Errorf("it lists more than %d batches", message.MaxAdvanceBatches)
+	found := func(level message.AdvanceLevel, until int64) message.AdvanceEntry {
+		slices.Sort(leaked)
+		return message.AdvanceEntry{Reference: aliases[0].reference, Expires: unixTime(until), Level: level, Leaked: slices.Compact(leaked)}
 	}
-	for name := range index.Batches {
-		if err := message.CheckName(name); err != nil {
-			return nil, fmt.Errorf("the batch's name %w", err)
-		}
-	}
-	return &index, nil
-}
-
-// parseBatch refuses a batch for which the others leave no room.
-func (a *advanceStore) parseBatch(name string, payload []byte) (advanceBatch, error) {
-	batches, entries, names := 1, 0, 0
-	for other, held := range a.batches {
-		if other != name {
-			batches, entries, names = batches+1, entries+len(held.entries), names+len(held.names)
-		}
-	}
-	if batches > message.MaxAdvanceBatches {
-		return advanceBatch{}, fmt.Errorf("a booth holds %d batches at most", message.MaxAdvanceBatches)
-	}
-	if err := message.CheckName(name); err != nil {
-		return advanceBatch{}, err
-	}
-	return packBatch(payload, message.MaxAdvanceEntries-entries, message.MaxLeakedNames-names)
-}
-
-func (a *advanceStore) receive(in uplink.Inbound) {
-	a.receiveMu.Lock()
-	defer a.receiveMu.Unlock()
-	var err error
 	switch {
-	case in.TooLarge:
-		err = fmt.Errorf("it is over the limit of %d bytes", message.MaxAdvance)
-	case in.Name == "":
-		err = a.receiveIndex(in.Payload)
-	case len(in.Payload) == 0:
-		err = a.drop(func(name string) bool { return name == in.Name })
-	default:
-		err = a.receiveBatch(in.Name, in.Payload)
+	case flaggedUntil > 0:
+		return found(message.AdvanceFlagged, flaggedUntil), AdvanceFound
+	case a.unheld(now) != "":
+		return message.AdvanceEntry{}, AdvanceUnsearchable
+	case malformed:
+		return message.AdvanceEntry{}, AdvanceMalformed
+	case a.staleness(now) != "":
+		return message.AdvanceEntry{}, AdvanceStale
+	case clearedUntil > 0:
+		return found(message.AdvanceCleared, clearedUntil), AdvanceFound
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if err != nil {
-		a.culprit, a.rejected = in.Name, fmt.Errorf("%.80s: %.300w", strings.TrimSuffix("advance/"+in.Name, "/"), err)
-	} else if a.culprit == in.Name {
-		a.rejected = nil
-	}
-}
-
-// receiveIndex drops the batches that the last index listed and this one does
-// not. One that neither lists may be ahead of its index, and stays until it
-// expires.
-func (a *advanceStore) receiveIndex(payload []byte) error {
-	path := filepath.Join(a.dir, indexFile)
-	if len(payload) == 0 {
-		a.mu.Lock()
-		a.index = nil
-		a.mu.Unlock()
-		return errors.Join(os.RemoveAll(path), a.drop(func(string) bool { return true }))
-	}
-	index, err := parseIndex(payload)
-	if err != nil || a.index != nil && a.index.Expires.Equal(index.Expires) && maps.Equal(a.index.Batches, index.Batches) {
-		return err
-	}
-	previous := a.index
-	a.mu.Lock()
-	a.index = index
-	a.mu.Unlock()
-	return errors.Join(save(path, *index), a.drop(func(name string) bool {
-		return previous != nil && previous.Batches[name] > 0 && index.Batches[name] == 0
-	}))
-}
-
-func (a *advanceStore) receiveBatch(name string, payload []byte) error {
-	batch, err := a.parseBatch(name, payload)
-	if err != nil {
-		return err
-	}
-	// The version alone does not tell: a batch may have ended and begun again unseen.
-	if held := a.batches[name]; held.digest == batch.digest && !held.unsaved {
-		return nil
-	}
-	err = saveBatch(filepath.Join(a.dir, name+batchSuffix), batch.version, payload)
-	batch.unsaved = err != nil
-	a.mu.Lock()
-	a.batches[name] = batch
-	a.mu.Unlock()
-	return err
-}
-
-func (a *advanceStore) drop(doomed func(name string) bool) (err error) {
-	for name := range a.batches {
-		if doomed(name) {
-			a.mu.Lock()
-			delete(a.batches, name)
-			a.mu.Unlock()
-			err = errors.Join(err, os.RemoveAll(filepath.Join(a.dir, name+batchSuffix)))
-		}
-	}
-	return err
-}
-
-// expire drops the batches that the index does not list, once all their entries
-// have expired.
-func (a *advanceStore) expire(now clock.Reading) error {
-	a.receiveMu.Lock()
-	defer a.receiveMu.Unlock()
-	return a.drop(func(name string) bool {
-		listed := a.index != nil && a.index.Batches[name] > 0
-		return !listed && !slices.ContainsFunc(a.batches[name].entries, func(e advanceEntry) bool { return e.expires > now.Time.Unix() })
-	})
+	return message.AdvanceEntry{}, AdvanceNone
 }
 
 // staleness says why the copy is stale, or returns "". The caller holds mu.
 func (a *advanceStore) staleness(now clock.Reading) string {
 	switch {
-	case a.index == nil && len(a.batches) == 0 && a.rejected == nil:
+	case a.index == nil && len(a.batches) == 0 && a.indexFault == "":
 		return ""
 	case a.index == nil:
 		return "it has no index"
@@ -211,51 +122,67 @@ func (a *advanceStore) staleness(now clock.Reading) string {
 	}
 	missing := 0
 	for name, version := range a.index.Batches {
-		if a.batches[name].version < version {
+		if batch := a.batches[name]; batch.version < version || batch.Partial {
 			missing++
 		}
 	}
 	if missing > 0 {
-		return fmt.Sprintf("%d of its batches are missing or old", missing)
+		return fmt.Sprintf("%d of its batches are missing, old or incomplete", missing)
 	}
 	return ""
 }
 
-func (a *advanceStore) find(reference message.Hash, now clock.Reading) (message.AdvanceEntry, AdvanceStatus) {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	var best advanceEntry
-	var leaked []string
-	for name, batch := range a.batches {
-		listed := a.index != nil && a.index.Batches[name] > 0
-		for _, e := range batch.entriesOf(reference) {
-			if !listed && !e.flagged || e.expires <= now.Time.Unix() {
-				continue
-			}
-			leaked = batch.appendLeaked(leaked, e)
-			if e.flagged && !best.flagged || e.flagged == best.flagged && e.expires > best.expires {
-				best = e
-			}
+// unheld returns the fault of a batch with flags that the booth could not keep,
+// or "". The caller holds mu.
+func (a *advanceStore) unheld(now clock.Reading) (fault string) {
+	for _, batch := range a.batches {
+		if batch.Unheld > now.Earliest().Unix() {
+			fault = max(fault, batch.Fault)
 		}
 	}
-	level := message.AdvanceCleared
-	switch {
-	case best.flagged:
-		level = message.AdvanceFlagged
-	case a.staleness(now) != "":
-		return message.AdvanceEntry{}, AdvanceStale
-	case best.expires == 0:
-		return message.AdvanceEntry{}, AdvanceNone
-	}
-	slices.Sort(leaked)
-	return message.AdvanceEntry{Reference: reference, Expires: time.Unix(best.expires, 0).UTC(), Level: level, Leaked: slices.Compact(leaked)}, AdvanceFound
+	return fault
 }
 
-func (a *advanceStore) condition(now clock.Reading) (entries int, stale string, rejected error) {
+// advanceCondition is what health says of the copy. A text is empty if all is well.
+type advanceCondition struct {
+	entries                 int
+	flags                   bool // some have not expired
+	stale, unheld, rejected string
+}
+
+func (a *advanceStore) condition(now clock.Reading) advanceCondition {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
+	c := advanceCondition{stale: a.staleness(now), unheld: a.unheld(now)}
 	for _, batch := range a.batches {
-		entries += len(batch.entries)
+		c.entries += batch.size()
+		c.flags = c.flags || max(batch.lastFlag, batch.Unheld) > now.Earliest().Unix()
+		c.rejected = max(c.rejected, batch.Fault) // The same one each time.
 	}
-	return entries, a.staleness(now), a.rejected
+	c.rejected = strings.Join(slices.DeleteFunc([]string{a.indexFault, a.diskFault, c.rejected}, func(s string) bool { return s == "" }), "; ")
+	return c
+}
+
+// advanceAge is all that the time does to the answers.
+type advanceAge struct {
+	stale            bool
+	adverse, cleared int // how many have expired
+}
+
+// noticeTime counts a change if time, or a setting of the clock, has made one.
+func (a *advanceStore) noticeTime(now clock.Reading) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	age, earliest := advanceAge{stale: a.staleness(now) != ""}, now.Earliest().Unix()
+	for _, batch := range a.batches {
+		age.adverse += countExpired(batch.adverse, earliest) + countExpired(batch.erased, earliest)
+		age.cleared += countExpired(batch.cleared, now.Time.Unix())
+		if batch.Unheld <= earliest {
+			age.adverse++
+		}
+	}
+	if age != a.age {
+		a.age = age
+		a.changes.Add(1)
+	}
 }

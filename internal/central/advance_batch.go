@@ -2,51 +2,86 @@ package central
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
-	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 	"sort"
+	"time"
 
+	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/durable"
 	"example.org/edge-agent/uplink/message"
 )
 
-// advanceBatch is a batch packed for memory.
+// advanceBatch is a batch packed for memory. It is replaced, never changed.
 type advanceBatch struct {
 	version uint64
-	digest  message.Hash   // of all that it says
-	entries []advanceEntry // by key
-	names   []string       // of leaked attributes, each once
-	leaks   []uint16       // indices into names
-	unsaved bool
+	batchFaults
+	// Each is sorted by reference. Adverse entries are flagged or malformed, and
+	// erased ones are the same under their erased form.
+	cleared, adverse, erased []advanceEntry
+	names                    []string // of leaked attributes, each once
+	leaks                    []uint16 // indices into names
+
+	lastFlag, end int64        // the latest expiry of a flag, and of anything
+	digest        message.Hash // of all that it says
 }
 
-// advanceEntry takes 32 bytes.
+// batchFaults is what went wrong with a batch. It is saved with the entries.
+type batchFaults struct {
+	Fault   string `json:"fault,omitempty"`   // for health; it quotes nothing of an entry
+	Partial bool   `json:"partial,omitempty"` // clearances may be missing
+	Unheld  int64  `json:"unheld,omitempty"`  // the latest expiry of the flags that were not kept
+}
+
+// advanceEntry takes 48 bytes.
 type advanceEntry struct {
-	key       advanceKey
+	reference message.Hash
 	expires   int64 // Unix seconds
 	firstLeak uint32
 	leaks     uint8
-	flagged   bool
+	level     entryLevel
 }
 
-// advanceKey is half of a reference, which is a keyed hash: no two will agree.
-type advanceKey [sha256.Size / 2]byte
+type entryLevel uint8
 
-func (b advanceBatch) entriesOf(reference message.Hash) []advanceEntry {
-	key := advanceKey(reference[:])
-	from := sort.Search(len(b.entries), func(i int) bool { return bytes.Compare(b.entries[i].key[:], key[:]) >= 0 })
+const (
+	levelMalformed entryLevel = iota
+	levelCleared
+	levelFlagged
+)
+
+var levelNames = [...]message.AdvanceLevel{levelMalformed: "malformed", levelCleared: message.AdvanceCleared, levelFlagged: message.AdvanceFlagged}
+
+// forever, the last second of the year 9999, stands for an expiry that cannot be read.
+const forever = 253402300799
+
+func unixTime(seconds int64) time.Time { return time.Unix(seconds, 0).UTC() }
+
+func entriesOf(sorted []advanceEntry, reference message.Hash) []advanceEntry {
+	from := sort.Search(len(sorted), func(i int) bool { return bytes.Compare(sorted[i].reference[:], reference[:]) >= 0 })
 	to := from
-	for to < len(b.entries) && b.entries[to].key == key {
+	for to < len(sorted) && sorted[to].reference == reference {
 		to++
 	}
-	return b.entries[from:to]
+	return sorted[from:to]
 }
+
+func countExpired(entries []advanceEntry, now int64) (n int) {
+	for i := range entries {
+		if entries[i].expires <= now {
+			n++
+		}
+	}
+	return n
+}
+
+func (b advanceBatch) size() int { return len(b.cleared) + len(b.adverse) + len(b.erased) }
 
 func (b advanceBatch) appendLeaked(names []string, e advanceEntry) []string {
 	for _, i := range b.leaks[e.firstLeak:][:e.leaks] {
@@ -55,119 +90,204 @@ func (b advanceBatch) appendLeaked(names []string, e advanceEntry) []string {
 	return names
 }
 
-// readBatch visits a batch's entries one at a time. Decoded all at once, a
-// message of empty ones would take thirty times its size.
-func readBatch(payload []byte, visit func(message.AdvanceEntry) error) (version uint64, err error) {
-	in := json.NewDecoder(bytes.NewReader(payload))
-	err = eachIn(in, '{', func(int) error {
-		switch name, err := in.Token(); {
-		case err != nil:
-			return err
-		case name == "version":
-			return in.Decode(&version)
-		case name != "entries":
-			return in.Decode(new(json.RawMessage))
-		}
-		return eachIn(in, '[', func(n int) error {
-			if err := readEntry(in, visit); err != nil {
-				return fmt.Errorf("entry %d: %w", n, err)
-			}
-			return nil
-		})
-	})
-	if _, end := in.Token(); err == nil && (version == 0 || !errors.Is(end, io.EOF)) {
-		err = errors.New("it needs a version, and nothing after its closing brace")
-	}
-	return version, err
+// savedExtras is the member "booth" of a batch's file, which no message has.
+type savedExtras struct {
+	batchFaults
+	Erased json.RawMessage `json:"erased,omitempty"`
 }
 
-// eachIn has read consume each member of an object, or element of a list.
-func eachIn(in *json.Decoder, open json.Delim, read func(n int) error) error {
-	if token, err := in.Token(); err != nil || token == nil {
-		return err
-	} else if token != open {
-		return fmt.Errorf("it has %.20q where %q should be", fmt.Sprint(token), open)
-	}
-	for n := 1; in.More(); n++ {
-		if err := read(n); err != nil {
-			return err
-		}
-	}
-	_, err := in.Token()
-	return err
-}
-
-func readEntry(in *json.Decoder, visit func(message.AdvanceEntry) error) error {
-	var e struct {
-		message.AdvanceEntry
-		Leaked [message.MaxLeaked + 1]*string `json:"leaked"` // The decoder passes over any more.
-	}
-	if err := in.Decode(&e); err != nil {
-		return err
-	}
-	for _, name := range e.Leaked {
-		if name != nil {
-			e.AdvanceEntry.Leaked = append(e.AdvanceEntry.Leaked, *name)
-		}
-	}
-	return visit(e.AdvanceEntry)
-}
-
-func checkEntry(e message.AdvanceEntry) error {
-	switch {
-	case e.Reference == (message.Hash{}), e.Expires.IsZero(), e.Level != message.AdvanceCleared && e.Level != message.AdvanceFlagged:
-		return errors.New("it needs a reference, expires, and the level cleared or flagged")
-	case len(e.Leaked) > message.MaxLeaked, slices.ContainsFunc(e.Leaked, func(name string) bool { return len(name) > message.MaxName }):
-		return fmt.Errorf("it may list %d leaked attributes of %d bytes", message.MaxLeaked, message.MaxName)
-	}
-	return nil
-}
-
-// packBatch reads a batch that may have so many entries and leaked names.
-func packBatch(payload []byte, entries, names int) (b advanceBatch, err error) {
-	indices, digest := map[string]uint16{}, sha256.New()
-	var said []byte
-	b.version, err = readBatch(payload, func(e message.AdvanceEntry) error {
-		packed := advanceEntry{advanceKey(e.Reference[:]), e.Expires.Unix(), uint32(len(b.leaks)), uint8(len(e.Leaked)), e.Level == message.AdvanceFlagged}
-		said = append(append(binary.AppendVarint(append(said[:0], e.Reference[:]...), packed.expires), packed.leaks), e.Level...)
-		for _, name := range e.Leaked {
-			if _, known := indices[name]; !known {
-				indices[name], b.names = uint16(len(b.names)), append(b.names, name)
-			}
-			b.leaks, said = append(b.leaks, indices[name]), append(append(said, byte(len(name))), name...)
-		}
-		digest.Write(said)
-		switch b.entries = append(b.entries, packed); {
-		case len(b.entries) > entries:
-			return fmt.Errorf("a booth holds %d entries at most", message.MaxAdvanceEntries)
-		case len(b.names) > names:
-			return fmt.Errorf("a booth holds %d names of leaked attributes at most, counting each once in a batch", message.MaxLeakedNames)
-		}
-		return checkEntry(e)
-	})
-	digest.Write(binary.AppendUvarint(nil, b.version))
-	digest.Sum(b.digest[:0])
-	b.entries, b.names, b.leaks = slices.Clone(b.entries), slices.Clone(b.names), slices.Clone(b.leaks) // with no room to spare
-	sort.Slice(b.entries, func(i, k int) bool { return bytes.Compare(b.entries[i].key[:], b.entries[k].key[:]) < 0 })
-	return b, err
-}
-
-func saveBatch(path string, version uint64, payload []byte) error {
+func (b advanceBatch) save(path string) error {
 	if err := durable.Prepare(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return durable.Stream(path, 0o600, func(w io.Writer) error { return writeBatch(w, version, payload) })
+	return durable.Stream(path, 0o600, b.write)
 }
 
-// writeBatch keeps only the members that it knows: others might name a traveller.
-func writeBatch(w io.Writer, version uint64, payload []byte) error {
-	fmt.Fprintf(w, `{"version":%d,"entries":[`, version)
-	separator, entries := "", json.NewEncoder(w)
-	_, err := readBatch(payload, func(e message.AdvanceEntry) error {
-		fmt.Fprint(w, separator)
-		separator = ","
-		return entries.Encode(e)
-	})
-	fmt.Fprint(w, "]}")
+// write keeps only the members that it knows: others might name a traveller.
+func (b advanceBatch) write(w io.Writer) error {
+	fmt.Fprintf(w, `{"version":%d,"entries":`, max(b.version, 1))
+	b.writeEntries(w, b.adverse, b.cleared)
+	if b.batchFaults != (batchFaults{}) || len(b.erased) > 0 {
+		var erased bytes.Buffer
+		b.writeEntries(&erased, b.erased)
+		extras, err := json.Marshal(savedExtras{b.batchFaults, erased.Bytes()})
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, `,"booth":%s`, extras)
+	}
+	_, err := fmt.Fprint(w, "}")
 	return err
+}
+
+// writeEntries leaves any error with w, which is buffered.
+func (b advanceBatch) writeEntries(w io.Writer, lists ...[]advanceEntry) {
+	line, separator := []byte("["), ""
+	for _, list := range lists {
+		for _, e := range list {
+			line = hex.AppendEncode(append(append(line, separator...), `{"reference":"`...), e.reference[:])
+			line = unixTime(e.expires).AppendFormat(append(line, `","expires":"`...), time.RFC3339)
+			line = append(append(append(line, `","level":"`...), levelNames[e.level]...), '"')
+			if e.leaks > 0 {
+				names, _ := json.Marshal(b.appendLeaked(nil, e)) // It holds only strings.
+				line = append(append(line, `,"leaked":`...), names...)
+			}
+			_, _ = w.Write(append(line, '}'))
+			line, separator = line[:0], ",\n"
+		}
+	}
+	_, _ = w.Write(append(line, ']'))
+}
+
+// packer builds a batch. Whatever it must give up, it keeps flags.
+type packer struct {
+	advanceBatch
+	topic     string
+	nameRoom  int
+	indices   map[string]uint16
+	flagsOnly bool
+
+	erasures  erasedReferences
+	forgotten int64 // an entry that expired before this is taken as erased
+	erasedAny bool
+}
+
+// complain keeps the first fault.
+func (p *packer) complain(err error) {
+	if p.Fault == "" {
+		p.Fault = fmt.Sprintf("advance/%.80s: %.300v", p.topic, err)
+	}
+}
+
+func (p *packer) refuseClearances(why error) {
+	p.complain(why)
+	p.cleared, p.Partial, p.flagsOnly = nil, true, true
+}
+
+// lose notes that flags which count until then are not kept.
+func (p *packer) lose(until int64, why error) {
+	p.Fault, p.Unheld = "", max(p.Unheld, until)
+	p.refuseClearances(why)
+}
+
+var errNoNameRoom = fmt.Errorf("a booth holds %d names of leaked attributes at most, counting each once in a batch", message.MaxLeakedNames)
+
+func (p *packer) add(e advanceEntry, leaked []string) {
+	e.firstLeak, e.leaks = 0, 0
+	if e.expires < p.forgotten || p.erasures.covers(e) {
+		if p.erasedAny, e.reference = true, erasedForm(e.reference); e.level != levelCleared {
+			p.erased = append(p.erased, e)
+		}
+		return
+	}
+	if e.level == levelCleared && p.flagsOnly {
+		return
+	}
+	// A clearance without its leaks would say too much for the traveller.
+	if !p.addLeaks(&e, leaked) {
+		p.refuseClearances(errNoNameRoom)
+	}
+	if e.level != levelCleared {
+		p.adverse = append(p.adverse, e)
+	} else if !p.flagsOnly {
+		p.cleared = append(p.cleared, e)
+	}
+}
+
+func (p *packer) addLeaks(e *advanceEntry, leaked []string) (fitted bool) {
+	if p.indices == nil {
+		p.indices = map[string]uint16{}
+	}
+	if e.firstLeak = 0; len(leaked) > 0 {
+		e.firstLeak = uint32(len(p.leaks))
+	}
+	for _, name := range leaked {
+		if _, known := p.indices[name]; !known {
+			if len(p.names) >= p.nameRoom {
+				return false
+			}
+			p.indices[name], p.names = uint16(len(p.names)), append(p.names, name)
+		}
+		p.leaks, e.leaks = append(p.leaks, p.indices[name]), e.leaks+1
+	}
+	return true
+}
+
+// keepFlagsOf adds all but the clearances of another batch.
+func (p *packer) keepFlagsOf(b advanceBatch) {
+	for _, e := range b.adverse {
+		p.add(e, b.appendLeaked(nil, e))
+	}
+	p.erased, p.Unheld = append(p.erased, b.erased...), max(p.Unheld, b.Unheld)
+	// The broker may send a faulty batch any number of times.
+	for _, list := range []*[]advanceEntry{&p.adverse, &p.erased} {
+		slices.SortStableFunc(*list, compareEntries)
+		*list = slices.CompactFunc(*list, func(a, b advanceEntry) bool { return compareEntries(a, b) == 0 })
+	}
+}
+
+func (p *packer) copy(b advanceBatch) {
+	p.version, p.batchFaults, p.erased = b.version, b.batchFaults, slices.Clone(b.erased)
+	for _, e := range slices.Concat(b.adverse, b.cleared) {
+		p.add(e, b.appendLeaked(nil, e))
+	}
+}
+
+// shrink gives up the clearances, and what has expired.
+func (p *packer) shrink(now clock.Reading) {
+	if len(p.cleared) > 0 {
+		p.refuseClearances(errNoRoom)
+	}
+	p.giveUp(func(e advanceEntry) bool { return e.expires <= now.Earliest().Unix() })
+}
+
+// cut gives up the flags for which there is no room.
+func (p *packer) cut(room int) {
+	p.giveUp(func(advanceEntry) bool { room--; return room < 0 })
+}
+
+func (p *packer) giveUp(doomed func(advanceEntry) bool) {
+	var until int64
+	for _, list := range []*[]advanceEntry{&p.adverse, &p.erased} {
+		*list = slices.DeleteFunc(*list, func(e advanceEntry) bool {
+			goes := doomed(e)
+			if goes {
+				until = max(until, e.expires)
+			}
+			return goes
+		})
+	}
+	if until > 0 {
+		p.lose(until, errNoRoom)
+	}
+}
+
+func compareEntries(a, b advanceEntry) int {
+	return cmp.Or(bytes.Compare(a.reference[:], b.reference[:]), cmp.Compare(a.expires, b.expires), cmp.Compare(a.level, b.level))
+}
+
+// batch returns the batch, with no room to spare and no leak that nothing uses.
+func (p *packer) batch() advanceBatch {
+	b := advanceBatch{version: p.version, batchFaults: p.batchFaults, end: p.Unheld}
+	used := packer{nameRoom: len(p.names)}
+	var leaked []string
+	finish := func(entries []advanceEntry) []advanceEntry {
+		slices.SortStableFunc(entries, compareEntries)
+		entries = append([]advanceEntry(nil), entries...)
+		for i := range entries {
+			e := &entries[i]
+			leaked, e.leaks = p.appendLeaked(leaked[:0], *e), 0
+			used.addLeaks(e, leaked)
+			if b.end = max(b.end, e.expires); e.level == levelFlagged {
+				b.lastFlag = max(b.lastFlag, e.expires)
+			}
+		}
+		return entries
+	}
+	b.cleared, b.adverse, b.erased = finish(p.cleared), finish(p.adverse), finish(p.erased)
+	b.names, b.leaks = slices.Clone(used.names), slices.Clone(used.leaks)
+	digest := sha256.New()
+	_ = b.write(digest) // A hash takes anything.
+	digest.Sum(b.digest[:0])
+	return b
 }

@@ -1,15 +1,16 @@
 package central
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"runtime"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"example.org/edge-agent/internal/clock"
+	"example.org/edge-agent/drivers/document"
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )
@@ -24,11 +25,11 @@ func (s *site) batch(name string, version uint64, entries ...message.AdvanceEntr
 
 func TestAdvanceInformation(t *testing.T) {
 	s := newSite(t)
-	cleared := message.AdvanceEntry{Reference: message.Hash{1}, Expires: s.soon().Add(time.Hour), Level: message.AdvanceCleared, Leaked: []string{"face"}}
-	flagged := message.AdvanceEntry{Reference: message.Hash{2}, Expires: cleared.Expires, Level: message.AdvanceFlagged}
+	cleared := message.AdvanceEntry{Reference: referenceOf(holder(1)), Expires: s.soon().Add(time.Hour), Level: message.AdvanceCleared, Leaked: []string{"face"}}
+	flagged := message.AdvanceEntry{Reference: referenceOf(holder(2)), Expires: cleared.Expires, Level: message.AdvanceFlagged}
 	lookups := func() (text string) {
-		for i := range byte(3) {
-			entry, status := s.Advance(message.Hash{i + 1}.String())
+		for i := range 3 {
+			entry, status := s.Advance(holder(i + 1))
 			text += fmt.Sprintf("%s %s%s; ", status, entry.Level, strings.Join(entry.Leaked, ""))
 		}
 		return text
@@ -63,99 +64,107 @@ func TestAdvanceInformation(t *testing.T) {
 	s.board.Pass(45 * time.Minute)
 	await("none ; none ; none ; ")
 
-	s.batch("AC2", 2, message.AdvanceEntry{Reference: message.Hash{3}, Expires: s.soon(), Level: "fine"})
+	s.batch("AC2", 2, message.AdvanceEntry{Reference: referenceOf(holder(3)), Expires: s.soon(), Level: "fine"})
 	s.awaitWarning(warnAdvanceRefused, "advance/AC2: entry 1: it needs")
+	await("none ; none ; malformed ; ")
 }
 
-// A booth that is off overnight does not see a daily flight end and begin again.
-func TestABatchThatBeginsAgainReplacesTheOldOne(t *testing.T) {
-	dir, now := t.TempDir(), clock.Reading{Time: time.Now(), Source: clock.Network}
-	for day := range byte(2) {
-		entry := message.AdvanceEntry{Reference: message.Hash{day + 1}, Expires: now.Time.Add(time.Hour), Level: message.AdvanceFlagged}
-		store := loadAdvance(dir)
-		check(store.receiveIndex(must(json.Marshal(message.AdvanceIndex{Expires: entry.Expires, Batches: map[string]uint64{"AC1": 1}}))))
-		check(store.receiveBatch("AC1", must(json.Marshal(message.AdvanceBatch{Version: 1, Entries: []message.AdvanceEntry{entry}}))))
-		if _, status := loadAdvance(dir).find(entry.Reference, now); status != AdvanceFound {
-			t.Fatalf("on day %d the flag is %s", day+1, status)
-		}
+func TestFlagsWithNoKeyAreUnsearchable(t *testing.T) {
+	s := newSite(t)
+	s.options.ReferenceKeyFile = ""
+	s.restart()
+	s.batch("AC1", 1, message.AdvanceEntry{Reference: message.Hash{1}, Expires: s.soon(), Level: message.AdvanceFlagged})
+	s.awaitWarning(warnUnsearchable, "reference_key_file")
+	before := s.AdvanceChanges()
+	if _, status := s.Advance(holder(1)); status != AdvanceUnsearchable || s.Health().Warnings[0].Severity != message.Critical {
+		t.Fatal(status, s.Health().Warnings)
 	}
-}
-
-func TestAdvanceInformationIsBounded(t *testing.T) {
-	store := loadAdvance(t.TempDir())
-	store.batches["held"] = advanceBatch{entries: make([]advanceEntry, message.MaxAdvanceEntries-1)}
-	entry := message.AdvanceEntry{Reference: message.Hash{1}, Expires: time.Now(), Level: message.AdvanceCleared}
-	payload := must(json.Marshal(message.AdvanceBatch{Version: 1, Entries: []message.AdvanceEntry{entry}}))
-	if fits, over := store.receiveBatch("a", payload), store.receiveBatch("b", payload); fits != nil || over == nil || len(store.batches) != 2 {
-		t.Fatal(fits, over)
+	s.board.Pass(2 * time.Hour)
+	testenv.Eventually(t, "the flag's expiry is counted", func() bool { return s.AdvanceChanges() > before })
+	if _, status := s.Advance(holder(1)); status != AdvanceNone {
+		t.Fatal(status)
 	}
 }
 
-// batchOf returns a batch of n flags, each with so many leaked names out of 80.
-func batchOf(flight, n, leaks int) []byte {
-	batch := message.AdvanceBatch{Version: 1, Entries: make([]message.AdvanceEntry, n)}
-	for i := range batch.Entries {
-		e := &batch.Entries[i]
-		e.Reference, e.Expires, e.Level = message.Reference(nil, "", fmt.Sprint(flight, i), ""), time.Now().Add(time.Hour), message.AdvanceFlagged
-		for k := range leaks {
-			e.Leaked = append(e.Leaked, fmt.Sprintf("%064d", flight*80+(i+k*(1+i/80))%80))
-		}
-	}
-	return must(json.Marshal(batch))
+func TestAnOversizedBatchMayHoldAnyFlag(t *testing.T) {
+	s := newSite(t)
+	s.central.Publish(lane.All().NamedTopic(message.KindAdvance, "AC1"), true, batchOf(1, 9000, 0))
+	s.awaitWarning(warnUnsearchable, "advance/AC1: it is over the limit")
+	s.central.Publish(lane.All().NamedTopic(message.KindAdvance, "AC1"), true, nil)
+	testenv.Eventually(t, "the booth can tell again", func() bool { _, status := s.Advance(holder(1)); return status == AdvanceNone })
 }
 
-func TestAdvanceInformationAtItsLimitsIsSmall(t *testing.T) {
-	const flights, share = 200, 40
-	store := loadAdvance(t.TempDir())
-	for flight := range flights / share {
-		check(store.receiveBatch(fmt.Sprint(flight), batchOf(flight, message.MaxAdvanceEntries/flights, message.MaxLeaked)))
-	}
-	for _, s := range []*advanceStore{store, loadAdvance(store.dir)} {
-		entry, _ := s.find(message.Reference(nil, "", fmt.Sprint(1, 3), ""), clock.Reading{Time: time.Now()})
-		if len(entry.Leaked) != message.MaxLeaked || entry.Leaked[0] != fmt.Sprintf("%064d", 83) {
-			t.Error(entry)
-		}
-	}
-	runtime.GC() // It takes two to empty the pools of package json.
-	held := liveHeap()
-	clear(store.batches)
-	all := (held - liveHeap()) * share
-	if t.Logf("the whole would take %.1f MiB", all); all > 6 || len(store.batches) > 0 {
-		t.Error("that is too much")
-	}
-}
-
-func TestBadBatchesAreRefusedAtOnce(t *testing.T) {
-	entry := `{"reference":"` + strings.Repeat("1", 64) + `","expires":"2030-01-01T00:00:00Z","level":"flagged"`
-	for payload, want := range map[string]string{
-		`{"version":1,"entries":[` + strings.Repeat("{},", 300_000) + `{}]}`:                      "entry 1: it needs a reference",
-		`{"version":1,"entries":[` + entry + `,"leaked":[` + strings.Repeat(`"",`, 99) + `""]}]}`: "16 leaked attributes",
-		`{"version":1,"entries":[` + entry + `,"leaked":["a","b","c"]}]}`:                         "names of leaked attributes at most",
-		`{"version":1,"entries":[` + entry + `},` + entry + `}]}`:                                 "entries at most",
-		`{"version":1,"entries":{}}`:                                                              `"{" where "[" should be`,
-		`{"version":1,"entries":[`:                                                                "EOF",
-		`{"version":1}{}`:                                                                         "nothing after",
-		`{"entries":[]}`:                                                                          "needs a version",
+func TestAFlagIsFoundThroughAMisreadingAndAClearanceIsNot(t *testing.T) {
+	for _, c := range []struct {
+		read, filed, number string
+		found               bool
+	}{
+		{"AUS", "AUT", "AB123", true}, {"DK", "D", "AB123", true}, {"DK", "DNK", "AB123", true}, {"GB0", "GBD", "AB123", true},
+		{"UTO", "UTO", "AB<123", true}, {"UTA", "UTO", "AB<123", true},
+		{"AUS", "ARE", "AB123", false}, {"AUS", "AUX", "AB123", false}, {"UTO", "UTO", "A<B123", false},
 	} {
-		if _, err := packBatch([]byte(payload), 1, 2); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60s: got %v, want %s", payload, err, want)
+		zone := must(document.ParseMRZ(document.FormatMRZ(frame.Document{Code: "P", Issuer: c.read, Number: "AB<123", Birth: "740812", Expiry: "400101"})))
+		for _, level := range []string{"flagged", "cleared"} {
+			store := newCopy(t, "AC1")
+			store.send("AC1", batchText(entryText(message.FilledReference(referenceKey, c.filed, c.number, zone.Birth), level)))
+			if entry, status := store.find(aliasesOf(referenceKey, zone), today); (status == AdvanceFound) != (c.found && level == "flagged") ||
+				status == AdvanceFound && entry.Reference != referenceOf(zone) {
+				t.Errorf("%+v, %s: %s", c, level, status)
+			}
 		}
 	}
 }
 
-// FuzzBatch demands that what is saved of a batch reads back the same.
-func FuzzBatch(f *testing.F) {
-	f.Add(batchOf(1, 2, 2))
-	f.Add([]byte(`{"version":1,"entries":null}`))
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		batch, err := packBatch(payload, 100, 100)
-		if err != nil {
-			return
+func TestErasureReachesAdvanceInformation(t *testing.T) {
+	s := newSite(t)
+	var entries []message.AdvanceEntry
+	for i, level := range []message.AdvanceLevel{message.AdvanceCleared, message.AdvanceFlagged, message.AdvanceCleared} {
+		entries = append(entries, message.AdvanceEntry{Reference: referenceOf(holder(i)), Expires: s.soon(), Level: level, Leaked: []string{fmt.Sprint("leak", i)}})
+	}
+	s.batch("AC1", 1, entries...)
+	s.index(map[string]uint64{"AC1": 1})
+	await := func(want string) {
+		t.Helper()
+		testenv.Eventually(t, want, func() bool { return lookups(s.advance(), s.Now(), 4) == want })
+	}
+	onDisk := func() (found string) {
+		s.advance().receiveMu.Lock()
+		defer s.advance().receiveMu.Unlock()
+		var all []byte
+		for _, path := range must(filepath.Glob(filepath.Join(s.options.StateDir, "advance", "*"))) {
+			all = append(all, must(os.ReadFile(path))...)
 		}
-		var saved bytes.Buffer
-		check(writeBatch(&saved, batch.version, payload))
-		if again, err := packBatch(saved.Bytes(), 100, 100); err != nil || again.digest != batch.digest {
-			t.Fatalf("%s: %v", &saved, err)
+		for i, e := range entries[:3] {
+			if strings.Contains(string(all), e.Reference.String()[:16]) || strings.Contains(string(all), e.Leaked[0]) {
+				found += fmt.Sprint(i)
+			}
 		}
-	})
+		return found
+	}
+	if await("cleared[leak0] flagged[leak1] cleared[leak2] none"); onDisk() != "012" {
+		t.Fatal(onDisk())
+	}
+	for i := range 2 {
+		erase := message.Command{ID: fmt.Sprint(i), Type: message.Erase, Reference: entries[i].Reference, Expires: s.board.Wall().Add(time.Minute)}
+		erase.Signature = s.key.Sign(erase.Signed(lane))
+		if reply := s.execute(t.Context(), lane, erase); !reply.OK {
+			t.Fatal(reply)
+		}
+	}
+	if await("none flagged cleared[leak2] none"); onDisk() != "2" {
+		t.Fatal(onDisk())
+	}
+	if got := lookups(loadAdvance(s.advance().dir), s.Now(), 4); got != "none flagged cleared[leak2] none" {
+		t.Fatal("from the disk:", got)
+	}
+	// Even a batch that the booth has lost comes back without them.
+	s.stop()
+	check(os.Remove(filepath.Join(s.options.StateDir, "advance", "AC1"+batchSuffix)))
+	s.restart()
+	if await("none flagged cleared[leak2] none"); onDisk() != "2" {
+		t.Fatal(onDisk())
+	}
+	entries[0].Expires = entries[0].Expires.Add(48 * time.Hour) // another journey
+	s.batch("AC1", 2, entries[0], entries[2])
+	await("cleared[leak0] none cleared[leak2] none")
 }

@@ -17,7 +17,6 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 	"golang.org/x/sys/unix"
 
-	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )
@@ -188,11 +187,11 @@ func BenchmarkAdvance(b *testing.B) {
 		store := loadAdvance(b.TempDir())
 		payload := batchOf(0, 250, 1)
 		for flight := range flights {
-			check(store.receiveBatch(fmt.Sprint(flight), batchOf(flight, 250, 1)))
+			store.receive(inbound(fmt.Sprint(flight), batchOf(flight, 250, 1)), today)
 		}
 		b.Run(fmt.Sprint("receive/", flights), func(b *testing.B) {
 			for b.Loop() {
-				check(store.receiveBatch("0", payload))
+				store.receive(inbound("0", payload), today)
 			}
 		})
 		b.Run(fmt.Sprint("load/", flights), func(b *testing.B) {
@@ -201,9 +200,8 @@ func BenchmarkAdvance(b *testing.B) {
 			}
 		})
 		b.Run(fmt.Sprint("find/", flights), func(b *testing.B) {
-			now := clock.Reading{Time: time.Now(), Source: clock.Network}
 			for b.Loop() {
-				store.find(message.Hash{1}, now)
+				store.find(aliasesOf(referenceKey, holder(1)), today)
 			}
 		})
 	}

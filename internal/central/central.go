@@ -128,6 +128,7 @@ func (c *Central) Run(ctx context.Context, handler Handler) {
 	var published reporter
 	for ticks := time.Tick(time.Second); ; {
 		c.journal.Maintain()
+		c.advance().noticeTime(c.Now())
 		published.refresh(c)
 		select {
 		case <-ticks:
@@ -172,7 +173,11 @@ func (c *Central) Close() error { return errors.Join(c.journal.Close(), unlock(c
 func (c *Central) Now() clock.Reading { return c.journal.Clock().Now() }
 
 // SetTime takes the time from the kiosk's host program.
-func (c *Central) SetTime(now time.Time) error { return c.journal.Clock().Set(now) }
+func (c *Central) SetTime(now time.Time) error {
+	err := c.journal.Clock().Set(now)
+	c.advance().noticeTime(c.Now())
+	return err
+}
 
 // TrustedKeys returns the keys that may sign what this booth takes in.
 func (c *Central) TrustedKeys() signing.Keys { return c.trusted }

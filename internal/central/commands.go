@@ -85,6 +85,7 @@ func (c *Central) carryOut(ctx context.Context, command message.Command) message
 		c.link.Resend(message.Range{From: command.From, To: command.To})
 	case message.Erase:
 		reply.Erased, err = c.journal.Erase(ctx, command.Reference)
+		err = errors.Join(err, c.advance().erase(command.Reference, command.Expires))
 	}
 	switch {
 	case errors.Is(err, ErrNoCrossing):

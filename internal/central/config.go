@@ -21,7 +21,7 @@ type Config struct {
 	Broker  uplink.Broker `yaml:"broker"`
 	Journal Retention     `yaml:"journal"`
 	// ReferenceKeyFile holds the site's secret for travellers' references.
-	// Without one, no reference is made and no advance information is found.
+	// Without one, no reference is made, and any flag in advance information refers everyone.
 	ReferenceKeyFile string `yaml:"reference_key_file"`
 	// TrustedKeysFile holds the public keys that may sign updates. Without one,
 	// nothing signed is accepted.

@@ -54,7 +54,7 @@ func TestAStateFolderOfFormatOneOpensWhole(t *testing.T) {
 		t.Errorf("desired state: %q", restored)
 	}
 	check(c.SetTime(now.Time))
-	if entry, status := c.Advance(message.Hash{2}.String()); fmt.Sprint(status, " ", entry.Level, entry.Leaked) != "found cleared[face]" {
+	if entry, status := c.advance().find([]alias{{reference: message.Hash{2}, own: true}}, c.Now()); fmt.Sprint(status, " ", entry.Level, entry.Leaked) != "found cleared[face]" {
 		t.Errorf("advance information: %s, %+v", status, entry)
 	}
 }

@@ -68,6 +68,6 @@ func (r remoteEnd) Receive(in uplink.Inbound) {
 	case message.KindDesired:
 		r.desired.receive(in)
 	case message.KindAdvance:
-		r.advance().receive(in)
+		r.advance().receive(in, r.Now())
 	}
 }

@@ -55,8 +55,7 @@ func (c *Central) WriteMetrics(w io.Writer) {
 	gauge("journal_max_bytes", float64(health.Journal.MaxBytes))
 	gauge("journal_undelivered", float64(health.Journal.Undelivered))
 	counter("journal_records_total", c.journal.Extent().Last)
-	entries, _, _ := c.advance().condition(c.Now())
-	gauge("advance_entries", float64(entries))
+	gauge("advance_entries", float64(c.advance().condition(c.Now()).entries))
 	for _, name := range slices.Sorted(maps.Keys(health.Sensors)) {
 		gauge(fmt.Sprintf("sensor{sensor=%q,status=%q}", name, health.Sensors[name].Status), 1)
 	}

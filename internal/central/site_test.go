@@ -27,6 +27,8 @@ func newSite(t *testing.T) *site {
 	s.central = s.broker.Subscribe("central")
 	s.options = secureOptions(t, s.broker, s.broker.Authority.Issue(lane.Booth, year))
 	s.options.System, s.options.TrustedKeysFile = s.board, trust(t, s.key)
+	s.options.ReferenceKeyFile = filepath.Join(t.TempDir(), "reference.key")
+	check(os.WriteFile(s.options.ReferenceKeyFile, referenceKey, 0o600))
 	s.booth = start(t, s.options)
 	s.awaitConnection()
 	return s

@@ -29,6 +29,7 @@ const (
 	warnDesired        = "desired_rejected"
 	warnAdvanceStale   = "advance_stale"
 	warnAdvanceRefused = "advance_rejected"
+	warnUnsearchable   = "advance_unsearchable"
 )
 
 // journalledWarnings also leave an alert when they begin, since central systems
@@ -63,13 +64,12 @@ func (c *Central) warnings(now clock.Reading, extent journal.Extent) (w warnings
 	w.addIf(full, warnJournalFull, message.Critical, "Screening has stopped: undelivered records fill the journal. Mend the link to the broker, or raise journal.max_mib.")
 	w.addIf(!full && extent.UndeliveredBytes > c.options.Journal.maxBytes()*3/4, warnJournalFilling, message.Degraded,
 		"Undelivered records take over three quarters of the journal. Mend the link to the broker before it fills.")
-	w.addIf(!now.Believed(), warnClock, message.Degraded, "The time is not known, only that it is past %s. Give the board NTP, or have the host program set the time.", now.Time.Format(time.DateOnly))
+	w.addIf(!now.Believed(), warnClock, message.Critical,
+		"Every traveller is referred, because no document's expiry can be checked: the time is not known, only that it is past %s. Set it from the console or the host program, or give the board NTP.", now.Time.Format(time.DateOnly))
 	w.addIf(!now.Believed() && !full && extent.Bytes > c.options.Journal.maxBytes(), warnJournalFilling, message.Degraded,
 		"The journal has outgrown journal.max_mib, since nothing is deleted while the time is not known. Set the time before the disk fills.")
 
-	_, stale, rejected := c.advance().condition(now)
-	w.addIf(stale != "", warnAdvanceStale, message.Degraded, "The copy of the advance information is stale: %s.", stale)
-	w.addIf(rejected != nil, warnAdvanceRefused, message.Degraded, "Advance information was refused: %v.", rejected)
+	w = append(w, c.advance().condition(now).warnings(c.referenceKey != nil)...)
 	desired := c.desired.status()
 	for _, name := range message.DesiredNames() {
 		for _, r := range desired[name].Rejected {
@@ -86,6 +86,16 @@ func (c *Central) warnings(now clock.Reading, extent journal.Extent) (w warnings
 		w.addIf(link.Twin, warnTwin, message.Critical, "Another agent connects as %s. Give each board its own booth name.", c.address)
 		w.addIf(link.Flooded, warnFlood, message.Degraded, "Commands come faster than the booth takes them, and the excess is dropped.")
 	}
+	return w
+}
+
+func (a advanceCondition) warnings(hasKey bool) (w warnings) {
+	w.addIf(a.flags && !hasKey, warnUnsearchable, message.Critical,
+		"Every traveller is referred, because the booth holds flags and has no key to look them up. Set reference_key_file to the site's key.")
+	w.addIf(a.unheld != "" && hasKey, warnUnsearchable, message.Critical,
+		"Every traveller is referred, because the booth could not keep all the flags that it was sent (%s). Publish that batch within the limits, or clear its topic.", a.unheld)
+	w.addIf(a.stale != "", warnAdvanceStale, message.Degraded, "The copy of the advance information is stale: %s.", a.stale)
+	w.addIf(a.rejected != "", warnAdvanceRefused, message.Degraded, "Some advance information was refused: %s.", a.rejected)
 	return w
 }
 

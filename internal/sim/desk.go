@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/uplink/message"
@@ -22,14 +23,14 @@ type advanceDesk struct {
 
 func (d *advanceDesk) announce(t *people.Traveller) { d.expected.Store(t) }
 
-func (d *advanceDesk) lookUp(reference string) (message.AdvanceEntry, central.AdvanceStatus) {
+func (d *advanceDesk) lookUp(scanned frame.Document) (message.AdvanceEntry, central.AdvanceStatus) {
 	t := d.expected.Load()
 	if t == nil || t.Advance == people.Unannounced {
 		return message.AdvanceEntry{}, central.AdvanceNone
 	}
 	zone := t.Document.Zone
 	entry := message.AdvanceEntry{Reference: message.Reference([]byte(ReferenceKey), zone.Issuer, zone.Number, zone.Birth), Level: message.AdvanceCleared, Leaked: d.leaked}
-	if entry.Reference.String() != reference {
+	if entry.Reference != message.Reference([]byte(ReferenceKey), scanned.Issuer, scanned.Number, scanned.Birth) {
 		return message.AdvanceEntry{}, central.AdvanceNone
 	}
 	if t.Advance == people.Flagged {

@@ -3,6 +3,7 @@ package message
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"strings"
 	"time"
 )
 
@@ -16,8 +17,15 @@ const (
 )
 
 // Reference returns a traveller's reference under a site's key. The fields are
-// as in the machine-readable zone, without fillers; birth is YYMMDD.
+// as in the machine-readable zone, and their fillers are dropped; birth is YYMMDD.
 func Reference(key []byte, issuer, number, birth string) Hash {
+	unfilled := func(field string) string { return strings.ReplaceAll(field, "<", "") }
+	return FilledReference(key, unfilled(issuer), unfilled(number), unfilled(birth))
+}
+
+// FilledReference is [Reference] with the fillers kept. Some central systems keep
+// those inside a number, so a booth looks for flags under this spelling too.
+func FilledReference(key []byte, issuer, number, birth string) Hash {
 	mac := hmac.New(sha256.New, key)
 	mac.Write([]byte(issuer + "|" + number + "|" + birth))
 	return Hash(mac.Sum(nil))
