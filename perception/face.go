@@ -15,6 +15,12 @@ type Face struct {
 	Second    Observation[frame.Metres] // range of the nearest other face in view
 	Looks     int                       // usable pictures of the traveller so far
 	Fault     CaptureFault              // what most spoils the present picture
+	// Yaw is the degrees by which the traveller has turned to the picture's right,
+	// which is their own left unless the camera mirrors.
+	Yaw Observation[float64]
+	// Live is false for a print, a screen or a frozen frame, and then stays so.
+	// It is unknown until the present face has shown enough.
+	Live Observation[bool]
 	// Match weighs "the portrait's owner" against "someone else".
 	Match Observation[LogRatio]
 	// Listed weighs "on the watchlist" against "not on it".

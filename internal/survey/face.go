@@ -17,7 +17,7 @@ import (
 )
 
 // FaceHeader names the cells of a face's row.
-var FaceHeader = []string{"FILE", "FACE", "BOX", "RANGE", "QUALITY", "PROMPT", "TENSION", "PORTRAIT"}
+var FaceHeader = []string{"FILE", "FACE", "BOX", "RANGE", "QUALITY", "PROMPT", "LIVE", "TENSION", "PORTRAIT"}
 
 type pictureSummary struct {
 	File          string            `json:"file"`
@@ -34,6 +34,8 @@ type faceSummary struct {
 	Score float64    `json:"score"`
 	face.Capture
 	Range     frame.Metres       `json:"range_m"`
+	LiveScore *float64           `json:"live_score,omitempty"`
+	Live      *bool              `json:"live,omitempty"` // as far as one picture can tell
 	Tension   *float64           `json:"tension,omitempty"`
 	Distance  *identity.Distance `json:"distance,omitempty"` // to the portrait
 	Match     *bool              `json:"match,omitempty"`
@@ -94,6 +96,10 @@ func (v *Viewer) describe(f *face.Face, in *pictureSummary) faceSummary {
 		Box:   [4]float64{pixels(f.Box.Left, in.Width), pixels(f.Box.Top, in.Height), pixels(f.Box.Right, in.Width), pixels(f.Box.Bottom, in.Height)},
 		Score: f.Score, Capture: f.Capture, Range: v.options.Zone.Range(f.Box),
 	}
+	if v.reader.DetectsAttacks() {
+		score := v.reader.LiveScore(f)
+		s.LiveScore, s.Live = &score, new(score >= face.LiveThreshold)
+	}
 	if v.Expression {
 		s.Tension = new(v.reader.Tension(f))
 	}
@@ -109,16 +115,19 @@ func (v *Viewer) describe(f *face.Face, in *pictureSummary) faceSummary {
 
 func (s *pictureSummary) Rows() (rows [][]string) {
 	if len(s.Faces) == 0 {
-		return [][]string{{s.File, "none", "-", "-", "-", "-", "-", "-"}}
+		return [][]string{{s.File, "none", "-", "-", "-", "-", "-", "-", "-"}}
 	}
 	for i, f := range s.Faces {
-		portrait := "-"
+		live, portrait := "-", "-"
+		if f.Live != nil {
+			live = fmt.Sprintf("%.2f, %s", *f.LiveScore, map[bool]string{true: "live", false: "attack"}[*f.Live])
+		}
 		if f.Match != nil {
 			portrait = fmt.Sprintf("%.3f, %s", *f.Distance, map[bool]string{true: "match", false: "no match"}[*f.Match])
 		}
 		rows = append(rows, []string{
 			s.File, strconv.Itoa(i + 1), fmt.Sprintf("%.0f", f.Box), fmt.Sprintf("%.2f m", f.Range),
-			fmt.Sprintf("%.2f", f.Quality), cmp.Or(string(f.Fault), "-"), cellOf("%.2f", f.Tension), portrait,
+			fmt.Sprintf("%.2f", f.Quality), cmp.Or(string(f.Fault), "-"), live, cellOf("%.2f", f.Tension), portrait,
 		})
 	}
 	return rows

@@ -6,8 +6,8 @@
 // and an expression classifier. Without them an Analyser still measures exposure
 // and sharpness. Distances become evidence in the subpackage identity.
 //
-// Nothing here tells a face from a photograph of one. [Zone.Liveness] does that
-// with the other sensors.
+// With two more networks an Analyser tells a live face from a print, a screen or
+// a frozen frame. [Zone.Liveness] asks the other sensors.
 package face
 
 import (
@@ -80,6 +80,7 @@ type Analyser struct {
 	camera    *camera
 	reader    *Reader // nil without networks
 	traveller traveller
+	noCues    bool
 	crossing
 }
 
@@ -87,6 +88,7 @@ type Analyser struct {
 type crossing struct {
 	active, used, tracking bool
 	tracked                Face
+	life                   signsOfLife
 	due                    struct{ look, detect, compare frame.Time }
 	report                 perception.Face
 }
@@ -115,6 +117,13 @@ func New(options Options) (*Analyser, error) {
 // CanVerify reports whether the networks are there. Without them no report ever
 // has a face or a Match.
 func (a *Analyser) CanVerify() bool { return a.reader != nil }
+
+// DetectsAttacks reports whether the networks for Live are there too.
+func (a *Analyser) DetectsAttacks() bool { return a.reader != nil && a.reader.DetectsAttacks() }
+
+// SetCues says whether expressions are read, as they are at first. Call it
+// between crossings.
+func (a *Analyser) SetCues(on bool) { a.noCues = !on }
 
 // MatchThreshold returns the least Match that counts as a match.
 func (a *Analyser) MatchThreshold() perception.LogRatio {

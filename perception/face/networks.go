@@ -16,6 +16,7 @@ type Networks struct {
 	Allocate func(bytes int) ([]byte, error)
 
 	detector, landmarks, embedder, expression *nn.Network
+	attacks                                   []*nn.Network // as attackViews, or none
 }
 
 // LoadNetworks asks load for each file of a weights folder, by name.
@@ -30,6 +31,9 @@ func LoadNetworks(load func(file string) (*nn.Network, error)) (n *Networks, err
 		Allocate: func(bytes int) ([]byte, error) { return make([]byte, bytes), nil },
 		detector: get(weights.DetectorFile), landmarks: get(weights.LandmarksFile),
 		embedder: get(weights.EmbedderFile), expression: get(weights.ExpressionFile),
+	}
+	if err == nil {
+		n.attacks, err = loadAttackNetworks(load)
 	}
 	if err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ import (
 type Reader struct {
 	camera
 	detector, landmarks, embedder, expression *nn.Program
+	attacks                                   []*nn.Program
 
 	embedding  weights.Embedder
 	arena      nn.Arena
@@ -49,6 +50,9 @@ func NewReader(n *Networks) (*Reader, error) {
 	isVector := func(out []nn.Shape) bool { return len(out) == 1 && out[0].Side == 1 && out[0].Channels > 2 }
 	r.detector, r.landmarks = plan(weights.DetectorFile, n.detector, isDetector), plan(weights.LandmarksFile, n.landmarks, isMesh)
 	r.embedder, r.expression = plan(weights.EmbedderFile, n.embedder, isVector), plan(weights.ExpressionFile, n.expression, isVector)
+	for i, network := range n.attacks {
+		r.attacks = append(r.attacks, plan(attackViews[i].file, network, isVector))
+	}
 	if err != nil {
 		return nil, err
 	}

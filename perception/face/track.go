@@ -20,6 +20,7 @@ func (a *Analyser) locate(now frame.Time) {
 	}
 	if !same {
 		a.due.compare = now // It may be someone else.
+		a.life.newTrack()
 	}
 }
 
@@ -74,13 +75,17 @@ func (a *Analyser) examine(now frame.Time) {
 	f, r := &a.tracked, &a.report
 	r.Exposure, r.Sharpness, r.Fault = perception.Observe(f.Brightness, 1), perception.Observe(f.Grades.Sharpness, 1), f.Fault
 	r.Where, r.Range = perception.Observe(f.Box, perception.Quality(f.Score)), perception.Observe(a.zone.Range(f.Box), rangeQuality)
-	if !f.Usable() || now < a.due.compare {
+	compared := f.Usable() && now >= a.due.compare
+	r.Yaw, r.Live = perception.Observe(f.Yaw, 1), a.life.see(now, a.reader, f, compared)
+	if !compared {
 		return
 	}
 	t := &a.traveller
 	t.fresh = a.reader.Template(t.fresh, f)
 	if t.see(f.Quality) {
-		t.tension += a.reader.Tension(f)
+		if !a.noCues {
+			t.tension += a.reader.Tension(f)
+		}
 		a.due.compare = now.Add(compareEvery)
 		if t.seen >= identity.FirstLooks {
 			a.due.compare = now.Add(recheckEvery)
@@ -94,7 +99,7 @@ func (a *Analyser) describeScene() {
 	im, r := &a.camera.image, &a.report
 	light := a.camera.measure(im.Centre(), complex(float64(min(im.Width, im.Height))/2, 0))
 	r.Exposure, r.Sharpness = perception.Observe(light.mean, 1), perception.Observe(light.sharpness(), 1)
-	r.Where, r.Range = perception.Observation[perception.Box]{}, perception.Observation[frame.Metres]{}
+	r.Where, r.Range, r.Yaw = perception.Observation[perception.Box]{}, perception.Observation[frame.Metres]{}, perception.Observation[float64]{}
 	switch {
 	case a.reader == nil:
 	case r.Beyond.Value > 0 && r.Second.Value > a.zone.Far:

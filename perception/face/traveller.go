@@ -106,7 +106,7 @@ func (t *traveller) describe(r *perception.Face) {
 		r.Match = t.calibration.Match(&t.looks, t.portraitAge)
 		r.Match.Quality = min(r.Match.Quality, t.portraitQuality)
 	}
-	if t.seen > 0 {
+	if t.tension > 0 { // Expressions were read.
 		r.Tension = perception.Observe(t.tension/float64(t.seen), min(perception.Quality(t.seen)/identity.FirstLooks, 1))
 	}
 }

@@ -27,7 +27,15 @@ func (im *Image) Cut(rgb []byte, side, pitch int, toImage Affine) {
 	for ; m.Scale() >= 2 && n+1 < len(im.levels); n++ {
 		m = m.Then(scaling(0.5))
 	}
-	l := im.level(n)
+	im.level(n).cut(rgb, side, pitch, m)
+}
+
+// Sample is Cut without the averaging, for a network that goes by fine texture.
+func (im *Image) Sample(rgb []byte, side int, toImage Affine) {
+	im.levels[0].cut(rgb, side, side, toImage.Then(im.toStored))
+}
+
+func (l *level) cut(rgb []byte, side, pitch int, m Affine) {
 	const one = 1 << 24
 	dx, dy := int64(real(m.X)*one), int64(imag(m.X)*one)
 	for row := range side {
