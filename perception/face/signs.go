@@ -13,8 +13,9 @@ const (
 	leastLive, leastMoves = 4, 3
 	// Of all the pictures of a live face, one in this many may score as an attack.
 	lapseIn = 5
-	// A verdict against is final, so it takes a run of plain attacks.
-	attackRun, plainAttack = 5, LiveThreshold / 2
+	// A verdict against is final. It takes five pictures in a row that score
+	// nothing, or more that come closer to the threshold.
+	firmShortfall = 4.2 * LiveThreshold
 
 	// leastShift, in widths of the face, is more than noise and compression mimic.
 	leastShift = 0.0012
@@ -35,9 +36,10 @@ type signsOfLife struct {
 }
 
 type lifeOnTrack struct {
-	scoreDue      frame.Time
-	live, attacks int  // pictures: all the live ones, and the plain attacks in a row
-	lapsed        bool // the latest scored as an attack
+	scoreDue  frame.Time
+	live      int     // pictures
+	lapsed    bool    // the latest scored as an attack
+	shortfall float64 // of the scores from the threshold, as a cumulative sum
 
 	movement movement
 	watching bool
@@ -82,10 +84,8 @@ func (s *signsOfLife) addScore(score float64) {
 	} else {
 		s.live++
 	}
-	if s.attacks++; score >= plainAttack {
-		s.attacks = 0
-	}
-	s.refuted = s.refuted || s.attacks >= attackRun
+	s.shortfall = max(s.shortfall+LiveThreshold-score, 0)
+	s.refuted = s.refuted || s.shortfall >= firmShortfall
 }
 
 func (s *signsOfLife) verdict(now frame.Time) perception.Observation[bool] {
