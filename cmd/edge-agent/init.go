@@ -70,6 +70,7 @@ func initCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		saved.Warnings = append(saved.Warnings, found.Warnings...)
 		return printSaved(cmd, saved, &plan)
 	}
 	return cmd

@@ -2,6 +2,7 @@ package central
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -136,8 +137,16 @@ type member[T any] struct {
 
 func (m *member[T]) UnmarshalJSON(text []byte) error {
 	m.times++
-	m.bad = json.Unmarshal(text, &m.value) != nil || m.times > 1
+	m.bad = decodeMember(text, &m.value) != nil || m.times > 1
 	return nil
+}
+
+// decodeMember spares a string with no escapes a second pass of the decoder.
+func decodeMember[T any](text []byte, value *T) error {
+	if into, ok := any(value).(encoding.TextUnmarshaler); ok && text[0] == '"' && bytes.IndexByte(text, '\\') < 0 {
+		return into.UnmarshalText(text[1 : len(text)-1])
+	}
+	return json.Unmarshal(text, value)
 }
 
 var (

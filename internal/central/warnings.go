@@ -3,6 +3,8 @@ package central
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -97,6 +99,13 @@ func (a advanceCondition) warnings(hasKey bool) (w warnings) {
 	w.addIf(a.stale != "", warnAdvanceStale, message.Degraded, "The copy of the advance information is stale: %s.", a.stale)
 	w.addIf(a.rejected != "", warnAdvanceRefused, message.Degraded, "Some advance information was refused: %s.", a.rejected)
 	return w
+}
+
+// UnsearchableFlags returns the warning that a start would raise if the state
+// folder holds flags that cannot be looked up. It changes nothing.
+func (c Config) UnsearchableFlags(stateDir string, now clock.Reading) []message.Warning {
+	all := loadAdvance(filepath.Join(stateDir, "advance")).condition(now).warnings(c.ReferenceKeyFile != "")
+	return slices.DeleteFunc(all, func(w message.Warning) bool { return w.Code != warnUnsearchable })
 }
 
 // checkSlowly renews the warnings that need the disk.

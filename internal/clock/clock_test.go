@@ -98,3 +98,31 @@ func TestTheHostMovesTheFloorOfABoardWithNoClock(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBoardsClockDoubtsAHostThatIsBehind(t *testing.T) {
+	const day = 24 * time.Hour
+	for behind, want := range map[time.Duration]Expiry{2 * day: Unknown, 50 * day: Unknown, 360 * day: Unknown, year: Valid, 3 * year: Valid} {
+		board := testenv.NewBoardClock()
+		yesterday, floor := board.Wall().Add(-day), board.Wall()
+		for range 2 { // A host sets the time again after each restart.
+			clock := New(floor, board)
+			err := clock.Set(board.Wall().Add(-behind))
+			board.Pass(7 * time.Hour)
+			floor = clock.Floor()
+			now := clock.Now()
+			if err != nil || now.Validity(yesterday) != want || now.Validity(board.Wall().Add(day)) != Valid || now.Validity(now.Time) != Expired {
+				t.Errorf("%v behind: %+v, %v", behind, now, err)
+			}
+		}
+	}
+}
+
+func TestAClockThatIsNotBelievedDoubtsNothing(t *testing.T) {
+	board := testenv.NewBoardClock()
+	right := board.Wall()
+	board.Step(100 * 24 * time.Hour)
+	clock := New(right, board)
+	if err := clock.Set(right); err != nil || clock.Now().Validity(right.Add(time.Hour)) != Valid {
+		t.Error(clock.Now(), err)
+	}
+}

@@ -2,6 +2,7 @@ package clock
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -25,14 +26,17 @@ type machine struct {
 	keepsTime bool
 }
 
-// newMachine takes a machine with a device tree for a small board. Unless its
-// real-time clock is running, such a board restores the time at which it was
-// switched off, which looks plausible and is not.
-func newMachine() machine {
-	_, noDeviceTree := os.Stat("/sys/firmware/devicetree/base")
-	text, _ := os.ReadFile("/sys/class/rtc/rtc0/since_epoch")
+func newMachine() machine { return machine{time.Now(), KeepsTime("/")} }
+
+// KeepsTime reports whether the clock of the machine whose /sys is under root
+// runs while the power is off. It takes one with a device tree for a small board.
+// Unless its real-time clock is running, such a board restores the time at which
+// it was switched off, which looks plausible and is not.
+func KeepsTime(root string) bool {
+	_, noDeviceTree := os.Stat(filepath.Join(root, "sys/firmware/devicetree/base"))
+	text, _ := os.ReadFile(filepath.Join(root, "sys/class/rtc/rtc0/since_epoch"))
 	rtc, _ := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
-	return machine{time.Now(), noDeviceTree != nil || rtc >= earliest}
+	return noDeviceTree != nil || rtc >= earliest
 }
 
 func (machine) Wall() time.Time          { return time.Now().Round(0) }

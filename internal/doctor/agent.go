@@ -112,9 +112,11 @@ func (r running) warning(code string) (w message.Warning, raised bool) {
 }
 
 // warnings returns those of the running agent that have no check of their own.
-func (r running) warnings() (checks []Check) {
+// With no agent, it says whether a start would find flags that it cannot look up.
+func (e *exam) warnings() (checks []Check) {
+	r := e.agent
 	if r.health == nil {
-		return nil
+		r.health = &message.Health{Warnings: e.config.UnsearchableFlags(e.config.StateDir, e.now)}
 	}
 	covered := []string{"panel_failed", "nobody_can_proceed", "broker_unconfigured", "certificate_expiring", "clock_unknown", "disk_low"}
 	for name, sensor := range r.health.Sensors {

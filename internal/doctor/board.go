@@ -59,13 +59,13 @@ func (e *exam) checkModel() Check {
 
 // readClock prefers the running agent's, which the host program may have set.
 func (e *exam) readClock() Check {
-	const name, fix = "clock", "Give the board NTP or a real-time clock, or have the host program set the time."
+	const name, fix = "clock", "Set the time on the console's page or from the host program, and give the board NTP or a real-time clock."
 	e.now = clock.New(time.Time{}, e.System).Now()
 	if health := e.agent.health; health != nil {
 		e.now = clock.Reading{Time: health.Time, Source: clock.Source(health.Clock.Source)}
 	}
 	if !e.now.Believed() {
-		return failed(name, "the time is not known, only that it is past "+e.now.Time.Format(time.DateOnly), fix)
+		return failed(name, "every traveller is referred, because no expiry can be checked: the time is not known, only that it is past "+e.now.Time.Format(time.DateOnly), fix)
 	}
 	return passed(name, "%s, from the %s", e.now.Time.Format(time.RFC3339), e.now.Source)
 }
@@ -104,6 +104,9 @@ func (e *exam) checkDisk() Check {
 	return passed(name, "%s; undelivered records: %d", free, extent.Last-min(extent.Delivered, extent.Last))
 }
 
+// referEveryone are the checks whose failure leaves a proof unknown for all.
+var referEveryone = []string{"clock", "warning.advance_unsearchable"}
+
 // checkScreening puts the booth together, as a start would.
 func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
 	const name = "screening"
@@ -127,6 +130,9 @@ func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
 		return failed(name, err.Error(), "Mend or replace what is named; the agent cannot start like this.")
 	case len(warnings) > 0:
 		return advised(name, strings.Join(warnings, " "), "Fit what is missing, or take its stage out of screening.required.")
+	}
+	if i := slices.IndexFunc(earlier, func(c Check) bool { return !c.OK && slices.Contains(referEveryone, c.Name) }); i >= 0 {
+		return blocked(name, earlier[i].Name)
 	}
 	return passed(name, "a traveller can proceed")
 }

@@ -33,6 +33,19 @@ func TestCentralsUpdatesTakeThePlaceOfTheConfigs(t *testing.T) {
 	b.examine(lenient).says("model", "central's, version 7").says("screening", "Nobody could ever proceed")
 }
 
+func TestItSaysWhyEveryoneIsReferred(t *testing.T) {
+	b := newBooth(t)
+	const lenient = named + "screening: {required: [id_validation], impacts: {impostor: 1}}\n"
+	b.options.System = boardClock{}
+	b.examine(lenient, "clock").says("clock", "every traveller is referred").says("screening", "Mend clock")
+
+	b.options.System = boardClock{set: true}
+	b.write("state/advance/AC1.batch.json", fmt.Sprintf(`{"version":1,"entries":[{"reference":"%s","expires":"2200-01-01T00:00:00Z","level":"flagged"}]}`, message.Hash{1}))
+	b.examine(lenient, "warning.advance_unsearchable").says("warning.advance_unsearchable", "reference_key_file")
+	b.write("key", "0123456789abcdef")
+	b.examine(lenient+"reference_key_file: key").says("screening", "can proceed")
+}
+
 func TestFilesThatAnotherUserLeftAreFound(t *testing.T) {
 	b := newBooth(t)
 	b.write("weights/embedder.net", "")

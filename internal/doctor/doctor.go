@@ -76,10 +76,9 @@ func Examine(ctx context.Context, options Options) *Report {
 	checks := slices.Concat(
 		[]Check{configCheck, serviceCheck}, sensorChecks, e.checkBuses(),
 		[]Check{e.checkPermissions(e.agentAccount()), e.checkWeights(), e.checkModel(), clockCheck, e.checkDisk(), e.checkConsole()},
-		brokerChecks,
+		brokerChecks, e.warnings(),
 	)
-	checks = append(checks, e.checkScreening(configCheck.OK, checks))
-	return e.report(append(checks, e.agent.warnings()...))
+	return e.report(append(checks, e.checkScreening(configCheck.OK, checks)))
 }
 
 // Failed returns the names of the checks that failed.

@@ -18,6 +18,7 @@ import (
 	"example.org/edge-agent/drivers/thermal/lepton"
 	"example.org/edge-agent/drivers/thermal/mlx90640"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/sensors"
 )
 
@@ -41,8 +42,9 @@ type Board struct {
 
 // Findings is what is plugged in.
 type Findings struct {
-	Devices [frame.NumSensors][]Device // the likeliest first
-	Notes   []string                   // what could not be looked at, and why
+	Devices  [frame.NumSensors][]Device // the likeliest first
+	Notes    []string                   // what could not be looked at, and why
+	Warnings []string                   // what the board lacks
 }
 
 // Probe lists the kernel's devices, and reads from the I2C addresses of the
@@ -53,6 +55,10 @@ func (b Board) Probe() Findings {
 	f.Devices[frame.CameraSensor] = b.cameras()
 	f.Devices[frame.RadarSensor], f.Devices[frame.DocumentSensor] = b.serialPorts()
 	f.Devices[frame.ThermalSensor], f.Notes = b.thermals()
+	if !clock.KeepsTime(b.Root) {
+		f.Warnings = append(f.Warnings, "This board has no running real-time clock. After each start every traveller is referred until NTP, "+
+			"the host program or a tap on the console gives it the time. Fit a clock with a battery, or make sure of one of those.")
+	}
 	return f
 }
 

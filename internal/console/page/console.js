@@ -1,7 +1,8 @@
 // The officer's console: follows the booth and takes the officer's actions.
 import * as api from "./api.js";
 import { $, ask, element, words } from "./dom.js";
-import { showCrossing, showHealth, showRecent } from "./views.js";
+import { refreshHealth } from "./health.js";
+import { showCrossing, showRecent } from "./views.js";
 
 let state = null; // the booth's, or null while it is out of reach
 let crossing = null; // the one on show
@@ -101,8 +102,6 @@ async function toggleManual() {
   if (who) await api.send("PUT", "manual", { manual, officer: who }).catch((error) => ($("#subline").textContent = words(error.message)));
 }
 
-const refreshHealth = () => state && api.get("health").then(showHealth, () => {});
-
 for (const button of document.querySelectorAll("[data-tab]")) button.onclick = () => showTab(button.dataset.tab);
 $("#officer").textContent = sessionStorage.getItem("officer") ?? "Sign in";
 $("#officer").onclick = signIn;
@@ -114,12 +113,12 @@ $("[data-close]").onclick = () => $("#decision").close();
 
 // Beliefs move between states, as the sensors report.
 setInterval(() => state?.mode === "screening" && tab !== "recent" && !waiting && refresh(), 700);
-setInterval(refreshHealth, 3000);
+setInterval(() => state && refreshHealth(), 3000);
 api.follow((next) => {
-  const reconnected = !state;
+  const contactChanged = !state !== !next;
   // A referral or a fault needs the officer more than the past does.
   if (next?.mode !== state?.mode && ["waiting_for_officer", "manual"].includes(next?.mode)) picked = null;
   state = next;
-  if (reconnected) refreshHealth();
+  if (contactChanged) refreshHealth();
   refresh();
 });

@@ -1,7 +1,7 @@
 // The technician's page: health and, in maintenance, live views and calibration.
 import * as api from "./api.js";
 import { $, ask, words } from "./dom.js";
-import { showHealth } from "./views.js";
+import { refreshHealth } from "./health.js";
 
 let active = false;
 
@@ -92,7 +92,6 @@ for (const button of document.querySelectorAll("[data-step]")) {
   button.onclick = () => api.send("POST", "maintenance/calibration", { step: button.dataset.step });
 }
 
-const refreshHealth = () => api.get("health").then(showHealth, () => {});
 $("#booth").textContent = (await api.get("state")).booth;
 refreshHealth();
 setInterval(refreshHealth, 2000);
