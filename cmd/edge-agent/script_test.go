@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 //
 //	refdata            sets $REFDATA, or skips the script
 //	weights            sets $WEIGHTS, or skips the script
-//	journal STATE      puts a journal of five records into a state folder
+//	journal STATE      puts a journal of twelve records into a state folder
 //	exits CODE CMD...  runs CMD and demands that exit code
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -14,8 +14,8 @@ import (
 )
 
 // openFormatOne opens a copy of a state folder, less some parts, on a board that
-// does not know the time. The first release wrote the folder, and it must never
-// be written again.
+// does not know the time. The first release wrote the folder, for simulated
+// travellers and made-up documents, and it must never be written again.
 func openFormatOne(t *testing.T, without ...string) *Central {
 	board, o := testenv.NewBoardClock(), options(t, "")
 	board.NoBattery.Store(true)
@@ -31,30 +31,35 @@ func openFormatOne(t *testing.T, without ...string) *Central {
 
 func TestAStateFolderOfFormatOneOpensWhole(t *testing.T) {
 	c := openFormatOne(t)
-	if audit := must(c.journal.Verify(t.Context())); !audit.OK || audit.Records != 7 || audit.Last != 7 || audit.Tombstones != 1 || audit.Delivered != 4 {
+	if audit := must(c.journal.Verify(t.Context())); !audit.OK || audit.Records != 12 || audit.Last != 12 || audit.Tombstones != 2 || audit.Delivered != 10 {
 		t.Errorf("the journal: %+v", audit)
 	}
-	kept := must(c.Crossing("kept"))
-	if s := kept.Summary.Summary; s.Risk.P != 0.003112 || s.Transaction != "t-kept" || kept.Outcomes[0].Outcome.Officer != "17" || string(must(c.Model(s.Model))) != "a model\n" {
-		t.Errorf("the crossing: %s", kept.Summary.Payload)
+	impostor := must(c.Crossing("97684c8bd951"))
+	if s := impostor.Summary.Summary; s.Risk.P != 0.518403 || s.Transaction != "1-impostor" || s.Model != impostor.Evidence.Model ||
+		len(impostor.Outcomes) != 2 || impostor.Outcomes[1].Outcome.Officer != "17" {
+		t.Errorf("the crossing: %s", impostor.Summary.Payload)
 	}
-	if open, _ := c.Interrupted(); open != (OpenCrossing{"open", "t-open", message.Hash{3}.String()}) {
+	if open, _ := c.Interrupted(); open.Crossing != "20cccd64cae6" || open.Transaction != "t-open" ||
+		open.Reference != "253067313f6ed4036b7790a81d65abc56ecfa81325ad998ee06bc4fb12a9fc69" {
 		t.Errorf("the open crossing: %+v", open)
 	}
 	now := c.Now()
-	if now.Source != clock.Floor || now.Time.Format(time.RFC3339) != "2030-06-01T14:00:00Z" {
+	if now.Source != clock.Floor || now.Time.Format(time.RFC3339) != "2027-01-04T17:23:25Z" {
 		t.Errorf("the clock: %+v", now)
 	}
-	var restored string
+	restored := map[string]string{}
 	c.Restore(func(name string, content []byte) error {
-		restored += fmt.Sprintf("%s: %s", name, content)
+		restored[name] = string(content)
 		return nil
 	})
-	if restored != "model: a model\nsettings: some settings\n" {
+	cleared := must(c.Crossing("fd0b68472345")).Summary.Summary
+	if restored["model"] != string(must(c.Model(cleared.Model))) || restored["settings"] != "min_trust: 0.7\n" {
 		t.Errorf("desired state: %q", restored)
 	}
 	check(c.SetTime(now.Time))
-	if entry, status := c.advance().find([]alias{{reference: message.Hash{2}, own: true}}, c.Now()); fmt.Sprint(status, " ", entry.Level, entry.Leaked) != "found cleared[face]" {
+	var reference message.Hash
+	check(reference.UnmarshalText([]byte(cleared.Reference)))
+	if entry, status := c.advance().find([]alias{{reference: reference, own: true}}, c.Now()); fmt.Sprint(status, " ", entry.Level, entry.Leaked) != "found cleared[face]" {
 		t.Errorf("advance information: %s, %+v", status, entry)
 	}
 }
