@@ -26,7 +26,8 @@ type Face struct {
 	Box   perception.Box
 	Score float64 // the detector's, 0 to 1
 	Capture
-	mesh mesh
+	mesh     mesh
+	presence float32 // the landmark network's logit that this is a face
 }
 
 func (f *Face) width() float64 { return f.Box.Right - f.Box.Left }

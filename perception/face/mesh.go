@@ -78,7 +78,7 @@ func (m *mesh) bounds(direction complex128) (centre raster.Point, across complex
 func (r *Reader) outline(f *Face, centre raster.Point, across complex128) bool {
 	const margin = 1.5
 	toImage := r.run(r.landmarks, centre, margin*across)
-	if !(r.landmarks.At(meshScore, 0, 0) > 0) {
+	if f.presence = r.landmarks.At(meshScore, 0, 0); !(f.presence > 0) {
 		return false
 	}
 	scale := float32(toImage.Scale())

@@ -2,7 +2,6 @@ package face
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -84,29 +83,6 @@ func (r *Reader) Read(p *frame.Picture) ([]Face, error) {
 
 // Size returns the size of the present picture, upright.
 func (r *Reader) Size() (width, height int) { return r.image.Width, r.image.Height }
-
-// Portrait reads a picture of one person, as in a document or on a watchlist, and
-// writes their template over dst. Its errors say why the picture will not do.
-func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Template, Capture, error) {
-	if err := r.image.Load(&frame.Picture{Data: encoded}); err != nil {
-		return dst, Capture{}, err
-	}
-	faces := r.find(false)
-	if len(faces) == 0 {
-		faces = r.findCropped()
-	}
-	// A scanned page may also show the small ghost image of its owner.
-	const ghost = 0.7
-	switch {
-	case len(faces) == 0:
-		return dst, Capture{}, errors.New("no face was found; the picture must be upright and show a whole face")
-	case len(faces) > 1 && faces[1].width() > ghost*faces[0].width():
-		return dst, Capture{}, errors.New("the picture shows more than one face; crop it to one")
-	case !faces[0].Usable():
-		return dst, faces[0].Capture, errors.New("the face is " + flaw(faces[0].Fault))
-	}
-	return r.Template(dst, &faces[0]), faces[0].Capture, nil
-}
 
 // Template writes the template of a face in the present picture over dst. It is
 // the mean embedding of the face and of its mirror image, which cancels much of

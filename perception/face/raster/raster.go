@@ -113,6 +113,13 @@ func (im *Image) orient(h imagefile.Header) {
 	}
 }
 
+// Turn turns the image a quarter clockwise.
+func (im *Image) Turn() {
+	was := im.Centre()
+	im.Width, im.Height = im.Height, im.Width
+	im.toStored = Similarity(im.Centre(), was, -1i).Then(im.toStored)
+}
+
 // Centre returns the middle of the upright image.
 func (im *Image) Centre() Point { return complex(float64(im.Width)/2, float64(im.Height)/2) }
 

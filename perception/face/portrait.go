@@ -1,0 +1,76 @@
+package face
+
+import (
+	"errors"
+	"math"
+	"math/cmplx"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/perception/face/identity"
+	"example.org/edge-agent/perception/face/raster"
+)
+
+// Portrait reads a picture of one person, as in a document or on a watchlist, and
+// writes their template over dst. The picture may lie on its side or be upside
+// down. Its errors say why it will not do.
+func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Template, Capture, error) {
+	if err := r.image.Load(&frame.Picture{Data: encoded}); err != nil {
+		return dst, Capture{}, err
+	}
+	// A scanned page may also show the small ghost image of its owner.
+	const ghost = 0.7
+	switch faces := r.findUpright(); {
+	case len(faces) == 0:
+		return dst, Capture{}, errors.New("no face was found, whichever way up; the picture must show a whole face")
+	case len(faces) > 1 && faces[1].width() > ghost*faces[0].width():
+		return dst, Capture{}, errors.New("the picture shows more than one face; crop it to one")
+	case !faces[0].Usable():
+		return dst, faces[0].Capture, errors.New("the face is " + flaw(faces[0].Fault))
+	default:
+		return r.Template(dst, &faces[0]), faces[0].Capture, nil
+	}
+}
+
+// The networks also fit an upright face to many that are not, and its template is
+// useless. Such a fit has a presence of about 4, and seldom over 12; a true one
+// has about 24, and seldom under 12.
+const (
+	surelyUpright = 17
+	leastTurned   = 10 // to believe that a picture was the wrong way up
+	mostRoll      = 50 * math.Pi / 180
+)
+
+// findUpright turns the picture to where its largest face is plainest, and
+// returns the faces that it then shows.
+func (r *Reader) findUpright() []Face {
+	const quarters = 4
+	best, bestPresence := -1, float32(0)
+	for turns := range quarters {
+		if faces := r.findOfAnySize(); len(faces) > 0 && math.Abs(cmplx.Phase(faces[0].mesh.upright())) < mostRoll {
+			if presence := faces[0].presence; presence >= surelyUpright {
+				return faces
+			} else if presence > bestPresence && (turns == 0 || presence >= leastTurned) {
+				best, bestPresence = turns, presence
+			}
+		}
+		r.image.Turn()
+	}
+	if best < 0 {
+		return nil
+	}
+	for range best {
+		r.image.Turn()
+	}
+	return r.findOfAnySize()
+}
+
+// findOfAnySize looks with a margin first. Without one the detector can miss a
+// face that fills the picture, and offer a bystander's in its place.
+func (r *Reader) findOfAnySize() []Face {
+	r.detect(2)
+	whole := r.run(r.detector, r.image.Centre(), complex(float64(max(r.image.Width, r.image.Height)), 0))
+	if r.collect(func(raster.Point) raster.Affine { return whole }); len(r.detections) == 0 {
+		r.lookCloser(whole)
+	}
+	return r.confirm()
+}

@@ -1,0 +1,53 @@
+package face_test
+
+import (
+	"image"
+	"math"
+	"testing"
+
+	"example.org/edge-agent/perception/face/identity"
+)
+
+func quarterTurned(m *image.RGBA) *image.RGBA {
+	turned := image.NewRGBA(image.Rect(0, 0, m.Rect.Dy(), m.Rect.Dx()))
+	for y := range m.Rect.Dy() {
+		for x := range m.Rect.Dx() {
+			turned.SetRGBA(m.Rect.Dy()-1-y, x, m.RGBAAt(x, y))
+		}
+	}
+	return turned
+}
+
+func apart(a, b identity.Template) (distance float64) {
+	for i := range a {
+		distance = math.Hypot(distance, float64(a[i]-b[i]))
+	}
+	return distance
+}
+
+// The clip's portrait and ORL's fill their pictures.
+func TestAPortraitGivesOneTemplateWhicheverWayUp(t *testing.T) {
+	reader := newReader(t)
+	for _, name := range []string{"clips/s17.jpg", "orl/s13/2.pgm", "london/neutral/001.jpg"} {
+		var upright identity.Template
+		for turns, m := 0, pixels(t, name); turns < 4; turns, m = turns+1, quarterTurned(m) {
+			template, _, err := reader.Portrait(nil, encodePNG(m))
+			if turns == 0 {
+				upright = template
+			}
+			if err != nil || apart(template, upright) > 0.1 {
+				t.Fatalf("%s, turned %d times: %v, at %.2f", name, turns, err, apart(template, upright))
+			}
+		}
+	}
+}
+
+func TestAPortraitThatFillsItsPictureIsPreferredToABystander(t *testing.T) {
+	reader, m := newReader(t), pixels(t, "clips/s17.jpg")
+	alone, _, _ := reader.Portrait(nil, encodePNG(m))
+	side := m.Rect.Dx() / 4
+	template, _, err := reader.Portrait(nil, encodePNG(place(m, pixels(t, "london/neutral/001.jpg"), side/2, side/2, side)))
+	if err != nil || apart(template, alone) > 0.4 {
+		t.Error(err, apart(template, alone))
+	}
+}
