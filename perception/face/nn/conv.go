@@ -119,7 +119,7 @@ func (l *conv) run(m *machine) {
 		l.k.Src, l.k.Gain = l.image.fromTensor(m, &l.site)
 	}
 	for plane := 0; plane < l.out.planes(); {
-		plane += l.aim(&l.k.Target, m, plane, 0, m.Planes)
+		plane += l.aim(&l.k.Target, m, plane, 0, m.ConvolvePlanes)
 		if len(l.k.Starts) <= fewTiles*kernel.ConvolveTile {
 			l.k.Ahead = 2 * l.k.ParamsNext
 		}

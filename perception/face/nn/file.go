@@ -43,15 +43,18 @@ func (g *Graph) Encode(notes json.RawMessage, outputs ...Value) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
+	var params []kernel.Vector
+	for i, d := range drafts {
+		params = append(params, d.pack(shapes[d.Input], shapes[i+1])...)
+		h.Nodes[i].Load = d.Load
+	}
 	text, err := json.Marshal(h)
 	if err != nil {
 		return nil, err
 	}
 	file := append([]byte(magic), text...)
 	file = fmt.Appendf(file, "%*s", alignment-len(file)%alignment, "\n")
-	for i, d := range drafts {
-		file = append(file, kernel.View[byte](d.pack(shapes[d.Input], shapes[i+1]))...)
-	}
+	file = append(file, kernel.View[byte](params)...)
 	return binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file)), nil
 }
 

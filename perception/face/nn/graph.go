@@ -5,10 +5,11 @@
 // mapped from disk. [Network.Plan] lays every tensor out in one arena, which
 // several programs may share, and [Program.Run] allocates nothing.
 //
-// 1x1 and depthwise convolutions run in float32. The others run in 16-bit
-// integers, scaled to each tensor as it is computed, and use Winograd's
-// F(2x2, 3x3) where that pays. Results are within a few thousandths of each
-// tensor's peak.
+// Tensors are float32, and so are depthwise convolutions. 1x1 convolutions are too,
+// unless [Graph.Bytes] lets them run in 8-bit integers, scaled to each pixel: each
+// such layer then errs by about a hundredth, and not the same on every processor.
+// The others run in 16-bit integers, scaled to each tensor as it is computed, and use
+// Winograd's F(2x2, 3x3) where that pays. They err by a few thousandths of its peak.
 package nn
 
 import (
@@ -49,6 +50,10 @@ type Shape struct{ Side, Channels int }
 // Graph is a network under construction. The first mistake is kept, and
 // returned by Encode.
 type Graph struct {
+	// Bytes lets the 1x1 convolutions that are added while it is set run in 8-bit
+	// integers, where that pays.
+	Bytes bool
+
 	input  Input
 	shapes []Shape // by value
 	nodes  []draft // node i yields value i + 1
@@ -78,6 +83,9 @@ func (g *Graph) Conv(x Value, w Window, weights, bias []float32) Value {
 	op, in := opConv, g.Shape(x)
 	switch {
 	case x == Picture:
+	// With fewer channels or one pixel, rounding the input costs what it saves.
+	case w == identity && g.Bytes && in.Side > 1 && min(in.Channels, len(bias)) > 2*lanes:
+		op = opBytes
 	case w == identity:
 		op = opPointwise
 	// On fewer pixels, reading Winograd's larger weights costs more than it saves.

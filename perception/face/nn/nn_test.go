@@ -52,16 +52,18 @@ type twin struct {
 	values []dense
 }
 
-func newTwin(seed uint64) *twin {
+func newTwin(seed uint64, inBytes bool) *twin {
 	t := &twin{Rand: rand.New(rand.NewPCG(seed, 1))}
 	input := Input{Side: 8 + t.IntN(16), Mean: [3]float32{120.25, 99, 0}, Scale: 1.0 / 128}
 	t.g = NewGraph(input)
+	t.g.Bytes = inBytes
 	t.values = []dense{fill(t.g.Shape(Picture), func(_, _, c int) float64 {
 		t.rgb = append(t.rgb, byte(t.Uint32()))
 		return float64((float32(t.rgb[len(t.rgb)-1]) - input.Mean[c]) * input.Scale)
 	})}
 	t.conv(Picture, t.window(Picture))
-	for range 9 {
+	t.separable(1)
+	for range 8 {
 		t.grow()
 	}
 	return t
@@ -86,7 +88,7 @@ func (t *twin) define(v Value, f func(y, x, c int) float64) Value {
 }
 
 func (t *twin) conv(v Value, w Window) {
-	in, channels := t.values[v], []int{3, 8, 12, 16, 20, 32}[t.IntN(6)]
+	in, channels := t.values[v], []int{3, 8, 12, 16, 20, 32, 52}[t.IntN(7)]
 	each := w.Size * w.Size * in.Channels
 	weights, bias := t.numbers(channels*each, 1/math.Sqrt(float64(each))), t.numbers(channels, 1)
 	t.define(t.g.Conv(v, w, weights, bias), func(y, x, c int) float64 {
@@ -110,6 +112,21 @@ func (t *twin) depthwise(v Value, w Window) Value {
 	})
 }
 
+func (t *twin) prelu(v Value) Value {
+	in := t.values[v]
+	slope := t.numbers(in.Channels, 0.5)
+	return t.define(t.g.PReLU(v, slope), func(y, x, c int) float64 { return max(in.at(y, x, c), 0) + float64(slope[c])*min(in.at(y, x, c), 0) })
+}
+
+// separable adds the layers that a pointwise one may run strip by strip.
+func (t *twin) separable(v Value) {
+	windows := []Window{same3x3, {3, 2, 1, 1}, {3, 2, 0, 1}, {3, 2, 1, 0}}
+	if v = t.depthwise(v, windows[t.IntN(min(t.g.Shape(v).Side, len(windows)))]); t.IntN(2) == 0 {
+		v = t.prelu(v)
+	}
+	t.conv(v, identity)
+}
+
 func (t *twin) grow() {
 	v := Value(len(t.values) - 1)
 	in, w := t.values[v], t.window(v)
@@ -117,7 +134,7 @@ func (t *twin) grow() {
 	case kind < 2:
 		t.conv(v, w)
 	case kind == 2:
-		t.conv(t.depthwise(v, same3x3), identity)
+		t.separable(v)
 	case kind == 3:
 		t.depthwise(v, w)
 	case kind == 4:
@@ -145,8 +162,7 @@ func (t *twin) grow() {
 		})
 		t.define(t.g.Gate(v, logits), func(y, x, c int) float64 { return in.at(y, x, c) / (1 + math.Exp(-t.values[logits].at(0, 0, c))) })
 	case kind < 10:
-		slope := t.numbers(in.Channels, 0.5)
-		t.define(t.g.PReLU(v, slope), func(y, x, c int) float64 { return max(in.at(y, x, c), 0) + float64(slope[c])*min(in.at(y, x, c), 0) })
+		t.prelu(v)
 	default:
 		other := Value(1 + slices.IndexFunc(t.values[1:], func(d dense) bool { return d.Side == in.Side }))
 		t.define(t.g.Add(v, other), func(y, x, c int) float64 { return in.at(y, x, c) + t.values[other].at(y, x, c) })
@@ -184,6 +200,21 @@ func runGuarded(t *testing.T, p *Program, rgb []byte) Arena {
 	return NewArena(memory)
 }
 
+// agree runs a program with every set, and allows errors of a share of the peak.
+func agree(t *testing.T, seed uint64, program *Program, rgb []byte, want dense, share float64) {
+	t.Helper()
+	tolerance := share * max(slices.Max(want.numbers), -slices.Min(want.numbers), 1)
+	for _, set := range kernel.Sets() {
+		program.machine.Set = set
+		runGuarded(t, program, rgb)
+		for i, x := range want.numbers {
+			if got := program.At(0, i/want.Channels, i%want.Channels); !(math.Abs(float64(got)-x) <= tolerance) {
+				t.Fatalf("seed %d, %s: number %d of %v is %g, want %g", seed, set.Name, i, want.Shape, got, x)
+			}
+		}
+	}
+}
+
 func TestRandomGraphsAgreeWithTheObviousComputation(t *testing.T) {
 	seen := map[op]bool{}
 	graphs := uint64(150)
@@ -191,21 +222,12 @@ func TestRandomGraphsAgreeWithTheObviousComputation(t *testing.T) {
 		graphs = 40
 	}
 	for seed := range graphs {
-		twin := newTwin(seed)
+		twin := newTwin(seed, false)
 		program, want := plan(t, twin.encode(t)), twin.values[len(twin.values)-1]
 		for _, n := range twin.g.nodes {
 			seen[n.Op] = true
 		}
-		tolerance := 3e-3 * max(slices.Max(want.numbers), -slices.Min(want.numbers), 1)
-		for _, set := range []*kernel.Set{&kernel.Portable, kernel.Fastest()} {
-			program.machine.Set = set
-			runGuarded(t, program, twin.rgb)
-			for i, x := range want.numbers {
-				if got := program.At(0, i/want.Channels, i%want.Channels); !(math.Abs(float64(got)-x) <= tolerance) {
-					t.Fatalf("seed %d, %s: number %d of %v is %g, want %g", seed, set.Name, i, want.Shape, got, x)
-				}
-			}
-		}
+		agree(t, seed, program, twin.rgb, want, 3e-3)
 	}
 	if len(seen) != 8 {
 		t.Errorf("the graphs used only %v", seen)
@@ -234,7 +256,7 @@ func TestIntegerSumsCannotOverflow(t *testing.T) {
 
 func TestRunAllocatesNothing(t *testing.T) {
 	for seed := range uint64(20) {
-		twin := newTwin(seed)
+		twin := newTwin(seed, seed%2 == 0)
 		program := plan(t, twin.encode(t))
 		arena := runGuarded(t, program, twin.rgb)
 		if n := testing.AllocsPerRun(2, func() { program.Run(arena, twin.rgb) }); n != 0 {
@@ -248,7 +270,7 @@ func sealed(content []byte) []byte {
 }
 
 func TestDamagedFilesAreRefused(t *testing.T) {
-	file := newTwin(1).encode(t)
+	file := newTwin(1, false).encode(t)
 	content, flipped := file[:len(file)-crc32.Size], bytes.Clone(file)
 	flipped[len(file)-100] ^= 1
 	edit := func(from, to string) []byte { return sealed(bytes.Replace(content, []byte(from), []byte(to), 1)) }
@@ -270,7 +292,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 // FuzzParse mends the checksum, so that the graph's own checks are what is tried.
 func FuzzParse(f *testing.F) {
 	for seed := range uint64(4) {
-		text, _, _ := bytes.Cut(newTwin(seed).encode(f)[len(magic):], []byte("\n"))
+		text, _, _ := bytes.Cut(newTwin(seed, true).encode(f)[len(magic):], []byte("\n"))
 		f.Add(string(text))
 	}
 	weights := strings.Repeat("\x01", 200_000)

@@ -13,6 +13,7 @@ const (
 	maxSide     = 1024
 	maxChannels = 4096
 	maxWindow   = 32
+	maxLoad     = 4 * 128
 	maxNodes    = 2000
 	maxBytes    = 256 << 20 // of the parameters, and of the arena
 )
@@ -27,6 +28,7 @@ type op string
 const (
 	opConv      op = "conv"
 	opPointwise op = "pointwise"
+	opBytes     op = "pointwise8"
 	opWinograd  op = "winograd"
 	opDepthwise op = "depthwise"
 	opMax       op = "max"
@@ -49,6 +51,7 @@ type node struct {
 	Window
 	Channels  int  `json:"channels,omitempty"` // of a convolution
 	Activated bool `json:"activated,omitempty"`
+	Load      int  `json:"load,omitempty"` // of 8-bit weights, as kernel.Load gives it
 }
 
 func (in Input) check() error {
@@ -93,7 +96,7 @@ func (n *node) shape(before []Shape) (Shape, error) {
 	switch n.Op {
 	case opConv:
 		out.Channels = n.Channels
-	case opPointwise:
+	case opPointwise, opBytes:
 		out.Channels, suits = n.Channels, w == identity
 	case opWinograd:
 		out.Channels, suits = n.Channels, w == same3x3 && winogradFits(in)
@@ -112,6 +115,8 @@ func (n *node) shape(before []Shape) (Shape, error) {
 	switch residual := before[n.Residual]; {
 	case !suits:
 		return Shape{}, fmt.Errorf("its window %v does not suit %s", w, n.Op)
+	case n.Load < 0 || n.Load > maxLoad:
+		return Shape{}, errors.New("the load of its weights is impossible")
 	case n.Input == Picture && n.Op != opConv:
 		return Shape{}, errRawPicture
 	case out.Side > maxSide || out.Channels < 1 || out.Channels > maxChannels || out.pitch()*out.planes() > maxBytes/vectorBytes:
@@ -140,6 +145,8 @@ func (n *node) block(in Shape) int {
 		return kernel.Weights + n.Size*n.pairs(in)
 	case opPointwise:
 		return kernel.Weights + n.depth(in)
+	case opBytes:
+		return kernel.Weights + 1 + n.depth(in)/4
 	case opWinograd:
 		return kernel.Weights + winogradTerms*n.depth(in)/2
 	case opDepthwise:

@@ -14,7 +14,7 @@ const (
 	winogradTerms = 16
 )
 
-// pack returns a node's parameters as the kernels read them.
+// pack returns a node's parameters as the kernels read them, and sets its Load.
 func (d *draft) pack(in, out Shape) []kernel.Vector {
 	size := d.block(in)
 	blocks := make([]kernel.Vector, size*out.planes())
@@ -33,6 +33,8 @@ func (d *draft) pack(in, out Shape) []kernel.Vector {
 			for i, w := range filter {
 				block[kernel.Weights+i][lane] = w
 			}
+		case opBytes:
+			packBytes(block, lane, filter)
 		case opDepthwise:
 			for i := range each {
 				block[kernel.Weights+i][lane] = d.weights[i*out.Channels+channel]
@@ -43,7 +45,33 @@ func (d *draft) pack(in, out Shape) []kernel.Vector {
 			packIntegers(block, lane, winogradFilter(filter, in.Channels, d.depth(in)), winogradTerms, 4*inputLimit)
 		}
 	}
+	if d.Op == opBytes {
+		for block := range slices.Chunk(blocks, size) {
+			d.Load = max(d.Load, kernel.Load(kernel.View[kernel.Quads](block[kernel.Weights+1:])))
+		}
+	}
 	return blocks
+}
+
+// packBytes rounds one channel's weights to 8 bits.
+func packBytes(block []kernel.Vector, lane int, weights []float32) {
+	lowest, highest := float64(slices.Min(weights)), float64(slices.Max(weights))
+	step := max(lowest/math.MinInt8, highest/math.MaxInt8)
+	if step == 0 {
+		return
+	}
+	// Weights that were once bytes, scaled by a power of two, lose nothing.
+	for grid := math.Exp2(math.Ceil(math.Log2(step))); grid <= max(-lowest, highest); grid *= 2 {
+		if !slices.ContainsFunc(weights, func(w float32) bool { return math.Remainder(float64(w), grid) != 0 }) {
+			step = grid
+		}
+	}
+	block[kernel.Scale][lane] = float32(step)
+	totals, quads := &kernel.View[[lanes]int32](block)[kernel.Weights], kernel.View[kernel.Quads](block[kernel.Weights+1:])
+	for i, w := range weights {
+		rounded := int8(math.Round(float64(w) / step))
+		quads[i/4][lane][i%4], totals[lane] = rounded, totals[lane]+int32(rounded)
+	}
 }
 
 // runs lays a filter out as the padded input under it lies.

@@ -62,18 +62,20 @@ func (s *site) aim(t *kernel.Target, m *machine, plane, pixel, most int) int {
 	if plane < s.residual.planes() {
 		t.Residual, end = m.arena[s.residual.at+offset:], s.residual.planes()
 	}
-	if min(most, end-plane) == 1 {
-		t.DstNext, t.ParamsNext = 0, 0
-		return 1
+	t.DstPlanes, t.DstNext, t.ParamsNext = most, pitch, block
+	for t.DstPlanes > end-plane {
+		t.DstPlanes /= 2
 	}
-	t.DstNext, t.ParamsNext = pitch, block
-	return 2
+	if t.DstPlanes == 1 {
+		t.DstNext, t.ParamsNext = 0, 0
+	}
+	return t.DstPlanes
 }
 
 // Plan lays the network out in an arena.
 func (n *Network) Plan() (*Program, error) {
 	nodes, shapes := n.header.Nodes, n.shapes
-	filters, lastRead := n.header.schedule()
+	filters, lastRead := n.schedule()
 	p := &Program{side: n.header.Input.Side, machine: machine{Set: kernel.Fastest()}}
 	tensors := make([]tensor, len(shapes))
 	tensors[Picture].Shape = shapes[Picture]
@@ -84,9 +86,9 @@ func (n *Network) Plan() (*Program, error) {
 			continue
 		}
 		s := site{node: node, out: tensor{Shape: shapes[v]}, params: n.params[i]}
-		var filter []kernel.Vector
+		var before *filter
 		if f := filters[v]; f != none {
-			s.Input, filter = nodes[f-1].Input, n.params[f-1]
+			s.Input, before = nodes[f-1].Input, &filter{node: nodes[f-1], params: n.params[f-1]}
 		}
 		s.in, s.gate = tensors[s.Input], tensors[s.Gate]
 		if node.Residual != none {
@@ -98,7 +100,7 @@ func (n *Network) Plan() (*Program, error) {
 			s.out.at = space.take(s.out.size(), v, max(v, lastRead[v]))
 		}
 		tensors[v] = s.out
-		p.layers = append(p.layers, n.newLayer(s, filter, func(vectors int) int { return space.take(vectors, v, v) }))
+		p.layers = append(p.layers, n.newLayer(s, before, func(vectors int) int { return space.take(vectors, v, v) }))
 		if p.vectors = space.peak; p.vectors > maxBytes/vectorBytes {
 			return nil, fmt.Errorf("the network needs more than %d MiB to run", maxBytes>>20)
 		}
@@ -109,10 +111,10 @@ func (n *Network) Plan() (*Program, error) {
 	return p, nil
 }
 
-func (n *Network) newLayer(s site, filter []kernel.Vector, reserve func(vectors int) int) layer {
+func (n *Network) newLayer(s site, before *filter, reserve func(vectors int) int) layer {
 	switch s.Op {
-	case opPointwise:
-		return newPointwise(s, filter, reserve)
+	case opPointwise, opBytes:
+		return newPointwise(s, before, reserve)
 	case opConv:
 		return newConv(s, n.header.Input, reserve)
 	case opWinograd:
@@ -123,7 +125,8 @@ func (n *Network) newLayer(s site, filter []kernel.Vector, reserve func(vectors 
 
 // schedule returns, by value, the depthwise filter that a pointwise node runs
 // for itself, and the last node to read the value, or -1 for such a filter.
-func (h *header) schedule() (filters, lastRead []Value) {
+func (n *Network) schedule() (filters, lastRead []Value) {
+	h, shapes := &n.header, n.shapes
 	count := len(h.Nodes) + 1
 	filters, lastRead = make([]Value, count), make([]Value, count)
 	readers := make([]int, count)
@@ -136,10 +139,10 @@ func (h *header) schedule() (filters, lastRead []Value) {
 		readers[v], lastRead[v] = readers[v]+1, Value(count)
 	}
 	for i, n := range h.Nodes {
-		if n.Op != opPointwise || readers[n.Input] > 1 {
+		if n.Op != opPointwise && n.Op != opBytes || readers[n.Input] > 1 {
 			continue
 		}
-		if f := h.Nodes[n.Input-1]; f.Op == opDepthwise && f.Window == same3x3 && f.Residual == none && !f.Activated {
+		if f := h.Nodes[n.Input-1]; f.isFilter(shapes[f.Input]) {
 			filters[i+1], lastRead[n.Input], lastRead[f.Input] = n.Input, -1, max(lastRead[f.Input], Value(i+1))
 		}
 	}

@@ -55,8 +55,8 @@ func (l *winograd) run(m *machine) {
 		l.multiply.Starts = l.multiply.Starts[:len(l.spread.Starts)]
 		l.collect.Places = l.places[first:min(first+l.batch, len(l.places))]
 		m.Spread(&l.spread)
-		for plane := 0; plane < l.out.planes(); plane += m.Planes {
-			l.runPlanes(m, plane, min(m.Planes, l.out.planes()-plane))
+		for plane := 0; plane < l.out.planes(); plane += m.ConvolvePlanes {
+			l.runPlanes(m, plane, min(m.ConvolvePlanes, l.out.planes()-plane))
 		}
 	}
 }

@@ -65,5 +65,5 @@ func (c Custom) Convert(model []byte) ([]byte, error) {
 	}
 	sum := sha256.Sum256(append(description, model...))
 	c.Name = fmt.Sprintf("custom-%x", sum[:8])
-	return fromTFLite(model, c.Mean, c.Scale, &c.Embedder)
+	return tflite{mean: c.Mean, scale: c.Scale, embedder: &c.Embedder}.convert(model)
 }

@@ -68,6 +68,7 @@ func fromESPDL(data []byte, input nn.Input, notes json.RawMessage) (file []byte,
 	defer refuseDamage(&err)
 	graph := rootTable(data[espHeader:]).table(espModelGraph)
 	c := espConverter{nn.NewGraph(input), map[string]table{}, map[string]espLayer{}, map[string]nn.Value{}}
+	c.Bytes = true
 	for _, t := range graph.tables(espGraphTensors) {
 		c.tensors[t.text(espTensorName)] = t
 	}

@@ -112,6 +112,7 @@ func (m tfjs) dlibResNet() ([]byte, error) {
 // expressionNet yields logits: neutral, happy, and five others.
 func (m tfjs) expressionNet() ([]byte, error) {
 	g := nn.NewGraph(nn.Input{Side: 112, Mean: faceAPIMean, Scale: 1.0 / 255})
+	g.Bytes = true
 	conv := func(x nn.Value, w nn.Window, name, filter string) nn.Value {
 		bias := m[name+"/bias"]
 		return g.Conv(x, w, transpose(m[name+"/"+filter], len(bias)), bias)

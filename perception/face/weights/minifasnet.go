@@ -21,6 +21,7 @@ func miniFASNet(data []byte) ([]byte, error) {
 		return nil, err
 	}
 	n := fasNet{nn.NewGraph(nn.Input{Side: 80, Scale: 1}), tensors}
+	n.Bytes = true
 	x := n.block(n.block(nn.Picture, "conv1", 2), "conv2_dw", 1)
 	for i, blocks := range []int{4, 6, 2} {
 		x = n.bottleneck(x, fmt.Sprintf("conv_%d%d", i+2, i+3), 2)

@@ -99,12 +99,12 @@ func TestOnARM(t *testing.T) {
 }
 
 func BenchmarkNetwork(b *testing.B) {
-	for _, c := range []struct{ name, file string }{
-		{"detector", weights.DetectorFile}, {"landmarks", weights.LandmarksFile}, {"embedder", weights.EmbedderFile},
-		{"expression", weights.ExpressionFile},
+	for _, file := range []string{
+		weights.DetectorFile, weights.LandmarksFile, weights.MBFFile, weights.AttackNearFile, weights.AttackWideFile,
+		weights.ExpressionFile, weights.MFNFile, weights.EmbedderFile,
 	} {
-		b.Run(c.name, func(b *testing.B) {
-			program, arena := planStandard(b, c.file)
+		b.Run(strings.TrimSuffix(file, ".net"), func(b *testing.B) {
+			program, arena := planStandard(b, file)
 			rgb := make([]byte, 3*program.Side()*program.Side())
 			_, _ = rand.NewChaCha8([32]byte{}).Read(rgb)
 			testenv.Median(b, func() { program.Run(arena, rgb) })

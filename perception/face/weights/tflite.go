@@ -50,9 +50,16 @@ type converter struct {
 	err              error
 }
 
-// fromTFLite converts a floating-point model. An embedder's description goes
-// into the file's notes.
-func fromTFLite(data []byte, mean [3]float32, scale float32, embedder *Embedder) (file []byte, err error) {
+// tflite is what a model's file leaves unsaid.
+type tflite struct {
+	mean     [3]float32
+	scale    float32
+	bytes    bool      // as nn.Graph has it
+	embedder *Embedder // goes into the file's notes
+}
+
+// convert converts a floating-point model.
+func (m tflite) convert(data []byte) (file []byte, err error) {
 	if len(data) < 8 || string(data[4:8]) != "TFL3" {
 		return nil, errors.New("not a TensorFlow Lite model")
 	}
@@ -65,7 +72,8 @@ func fromTFLite(data []byte, mean [3]float32, scale float32, embedder *Embedder)
 	if len(shape) != 4 || shape[1] != shape[2] || shape[3] != 3 {
 		return nil, fmt.Errorf("the model's input is %v; it must be a square picture, [1 side side 3]", shape)
 	}
-	c.Graph, c.values = nn.NewGraph(nn.Input{Side: shape[1], Mean: mean, Scale: scale}), map[int]nn.Value{input: nn.Picture}
+	c.Graph, c.values = nn.NewGraph(nn.Input{Side: shape[1], Mean: m.mean, Scale: m.scale}), map[int]nn.Value{input: nn.Picture}
+	c.Bytes = m.bytes
 	for i, layer := range graph.tables(graphLayers) {
 		code := codes[layer.int32(layerCode)]
 		c.convert(operator(max(code.int8(codeOld), code.int32(codeNew))), layer)
@@ -77,11 +85,11 @@ func fromTFLite(data []byte, mean [3]float32, scale float32, embedder *Embedder)
 	for _, tensor := range graph.ints(graphOutputs) {
 		outputs = append(outputs, c.values[tensor])
 	}
-	if embedder == nil {
+	if m.embedder == nil {
 		return c.Encode(nil, outputs...)
 	}
-	embedder.Normalise = embedder.Normalise || c.normalised
-	notes, err := json.Marshal(embedder)
+	m.embedder.Normalise = m.embedder.Normalise || c.normalised
+	notes, err := json.Marshal(m.embedder)
 	if err != nil {
 		return nil, err
 	}

@@ -135,12 +135,14 @@ func extract(tarball []byte, names []string) ([][]byte, error) {
 }
 
 func convertDetector(members [][]byte) ([]File, error) {
-	data, err := fromTFLite(members[0], [3]float32{127.5, 127.5, 127.5}, 1/127.5, nil)
+	data, err := tflite{mean: [3]float32{127.5, 127.5, 127.5}, scale: 1 / 127.5, bytes: true}.convert(members[0])
 	return []File{{DetectorFile, data}}, err
 }
 
 func convertLandmarks(members [][]byte) ([]File, error) {
 	const start, end = 2495952, 3737848 // of face_landmark.tflite among the packed assets
-	data, err := fromTFLite(members[0][start:end], [3]float32{}, 1.0/255, nil)
+
+	// In 8 bits the landmarks would move by up to a pixel, to save little.
+	data, err := tflite{scale: 1.0 / 255}.convert(members[0][start:end])
 	return []File{{LandmarksFile, data}}, err
 }

@@ -1,10 +1,15 @@
-// Package kernel holds the inner loops of the inference engine, once in Go and
-// once in each of AVX2 and NEON. A kernel knows only strides: shapes, padding and
-// tiling are its caller's business, and so is staying within the slices.
+// Package kernel holds the inner loops of the inference engine, in Go and in
+// the vector instructions of x86 and arm64. A kernel knows only strides: shapes,
+// padding and tiling are its caller's business, and so is staying within the slices.
 //
 // Tensors are planes of eight channels, a Vector for each pixel. Every count must
 // be at least one.
 package kernel
+
+import (
+	"math"
+	"slices"
+)
 
 // Lanes is the number of channels in a plane.
 const Lanes = 8
@@ -13,6 +18,7 @@ const Lanes = 8
 const (
 	PointwiseTile = 6
 	ConvolveTile  = 4
+	NarrowTile    = 4
 )
 
 // Vector is one pixel of one plane.
@@ -21,6 +27,10 @@ type Vector = [Lanes]float32
 // Pairs is two successive integer weights for each channel of a plane. It is as
 // large as a Vector.
 type Pairs = [Lanes][2]int16
+
+// Quads is four successive 8-bit weights for each channel of a plane. It is as
+// large as a Vector.
+type Quads = [Lanes][4]int8
 
 // A plane's parameters are these vectors, in this order.
 const (
@@ -33,10 +43,16 @@ const (
 // Set is one implementation of all the kernels.
 type Set struct {
 	Name string
-	// Planes is how many planes Pointwise and Convolve can fill in one call.
-	Planes    int
+	// These are the most planes that one call can fill: 1, 2 or 4.
+	PointwisePlanes, DotPlanes, ConvolvePlanes int
+	// ShortSums says that Dot first adds products in 16 bits. See Limit.
+	ShortSums bool
+
 	Pointwise func(*Pointwise)
+	Narrow    func(*Narrow)
+	Dot       func(*Dot)
 	Depthwise func(*Depthwise)
+	Strided   func(*Depthwise)
 	Window    func(*Window)
 	Peak      func(*Peak)
 	Quantise  func(*Quantise)
@@ -46,14 +62,43 @@ type Set struct {
 	Collect   func(*Collect)
 }
 
+// Fastest returns the best set that this processor can run.
+func Fastest() *Set { return Sets()[0] }
+
+// Limit returns the largest 8-bit input that the set can take with weights of the
+// given Load.
+func (s *Set) Limit(load int) int32 {
+	if s.ShortSums {
+		return int32(min(math.MaxInt8, math.MaxInt16/(2*max(load, 1))))
+	}
+	return math.MaxInt8
+}
+
+// Load returns the largest total of weights of one sign that meet in a short sum,
+// which is the same half of a channel's two Quads for a plane of input.
+func Load(weights []Quads) (load int) {
+	for pair := range slices.Chunk(weights, 2) {
+		for i := range 2 * Lanes {
+			var above, below int
+			for _, quads := range pair {
+				for _, w := range quads[i/2][i%2*2:][:2] {
+					above, below = above+max(int(w), 0), below-min(int(w), 0)
+				}
+			}
+			load = max(load, above, below)
+		}
+	}
+	return load
+}
+
 // Target is where sums go: the bias and any residual are added, and the
 // activation is applied.
 type Target struct {
 	Dst      []Vector
 	Residual []Vector // nil, or laid out like Dst, which it may be
 	Params   []Vector
-	// DstNext and ParamsNext lead to a second plane, or are zero.
-	DstNext, ParamsNext int
+	// DstNext and ParamsNext lead to the next of DstPlanes, or are zero if there is one.
+	DstPlanes, DstNext, ParamsNext int
 }
 
 // Pointwise is a 1x1 convolution. Its weights are a vector for each input
@@ -65,12 +110,42 @@ type Pointwise struct {
 	Tiles           int
 }
 
+// Narrow rounds each pixel to bytes, in Steps of its own that make its largest
+// channel Limit. What the bytes mean is for the same set's Dot to know: x86
+// multiplies only unsigned inputs, and so adds Limit to them.
+type Narrow struct {
+	Dst              [][Lanes]int8
+	Steps            []float32
+	Src              []Vector
+	DstNext, SrcNext int
+	Planes, Tiles    int
+	Limit            int32
+}
+
+// Dot is a 1x1 convolution of what Narrow made, in tiles of PointwiseTile. Its
+// weights are each channel's total, as int32, and then Quads. Sums are multiplied
+// by Scale and their pixel's step.
+type Dot struct {
+	Target
+	Src             [][Lanes]int8
+	Steps           []float32
+	SrcNext, Planes int // of Src
+	Tiles           int
+	Limit           int32
+}
+
 // Depthwise is a 3x3 filter with a bias over whole rows of one plane, with zeros
-// to the left and right.
+// to the left and right. The Strided kernel takes every second row, and every
+// second column from Phase, of an even Width. Dst needs room for whole tiles of
+// PointwiseTile.
 type Depthwise struct {
-	Dst, Params       []Vector
-	Above, Src, Below []Vector // Above and Below are the rows that adjoin Src
-	Rows, Width       int
+	Dst, Params []Vector
+	// Src begins with the middle of the first three rows. Above is the first of
+	// them, and Below the last of the last three.
+	Above, Src, Below []Vector
+	Rows              int // of Dst
+	Width, Phase      int // of Src
+	Activated         bool
 }
 
 // Tap is one term of a Window: indices from the pixel's place in Src, and in

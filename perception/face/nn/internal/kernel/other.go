@@ -2,5 +2,5 @@
 
 package kernel
 
-// Fastest returns the best set that this processor can run.
-func Fastest() *Set { return &Portable }
+// Sets returns the sets that this processor can run, the fastest first.
+func Sets() []*Set { return []*Set{&Portable} }

@@ -6,7 +6,12 @@ import (
 )
 
 // Portable is the set in plain Go, which defines what the others must compute.
-var Portable = Set{"Go", 1, pointwise, depthwise, window, peak, quantise, widen, convolve, spread, collect}
+var Portable = Set{
+	Name: "Go", PointwisePlanes: 1, DotPlanes: 1, ConvolvePlanes: 1,
+	Pointwise: pointwise, Narrow: narrow, Dot: dot, Window: window,
+	Depthwise: func(k *Depthwise) { depthwise(k, 1) }, Strided: func(k *Depthwise) { depthwise(k, 2) },
+	Peak: peak, Quantise: quantise, Widen: widen, Convolve: convolve, Spread: spread, Collect: collect,
+}
 
 // View returns the memory of s as another type of plain numbers.
 func View[To, From any](s []From) []To {
@@ -35,6 +40,14 @@ func (t *Target) finishScaled(at int, sum *Vector, gain float32) {
 	t.finish(at, sum)
 }
 
+func (t *Target) finishIntegers(at int, sums *[Lanes]int32, gain float32) {
+	var sum Vector
+	for c, s := range sums {
+		sum[c] = float32(s)
+	}
+	t.finishScaled(at, &sum, gain)
+}
+
 func pointwise(k *Pointwise) {
 	for at := range k.Tiles * PointwiseTile {
 		b := &k.Params[Bias]
@@ -51,28 +64,70 @@ func pointwise(k *Pointwise) {
 	}
 }
 
+// leastPeak keeps a pixel of zeros from dividing by zero. These are the bits of 2^-64.
+const leastPeak = 0x1f800000
+
+func narrow(k *Narrow) {
+	for at := range k.Tiles * NarrowTile {
+		bits := uint32(leastPeak) // Without their signs, floats are ordered as integers are.
+		for plane := range k.Planes {
+			for _, x := range &k.Src[plane*k.SrcNext+at] {
+				bits = max(bits, math.Float32bits(x)&math.MaxInt32)
+			}
+		}
+		peak := math.Float32frombits(bits)
+		k.Steps[at] = peak / float32(k.Limit)
+		gain := float32(k.Limit) / peak
+		for plane := range k.Planes {
+			dst := &k.Dst[plane*k.DstNext+at]
+			for c, x := range &k.Src[plane*k.SrcNext+at] {
+				dst[c] = int8(math.Float32bits(x*gain + 0x1.8p23)) // The sum's last bit is worth one.
+			}
+		}
+	}
+}
+
+func dot(k *Dot) {
+	weights := View[[2]Quads](k.Params[Weights+1:])[:k.Planes]
+	for at := range k.Tiles * PointwiseTile {
+		var sums [Lanes]int32
+		for plane := range weights {
+			for half := range 2 {
+				x, quads := (*[4]int8)(k.Src[plane*k.SrcNext+at][4*half:]), &weights[plane][half]
+				a, b, c, d := int32(x[0]), int32(x[1]), int32(x[2]), int32(x[3])
+				for lane := range sums {
+					w := &quads[lane]
+					sums[lane] += a*int32(w[0]) + b*int32(w[1]) + c*int32(w[2]) + d*int32(w[3])
+				}
+			}
+		}
+		k.finishIntegers(at, &sums, k.Steps[at])
+	}
+}
+
 func addProduct(sum, a, b *Vector) {
 	for c := range sum {
 		sum[c] += a[c] * b[c]
 	}
 }
 
-func depthwise(k *Depthwise) {
-	rows := [3][]Vector{nil, k.Above, k.Src}
+func depthwise(k *Depthwise, stride int) {
+	target, above, at := Target{Dst: k.Dst, Params: k.Params}, k.Above, 0
 	for y := range k.Rows {
-		rows = [3][]Vector{rows[1], rows[2], k.Below}
+		rows := [3][]Vector{above, k.Src[y*stride*k.Width:], k.Below}
 		if y+1 < k.Rows {
-			rows[2] = k.Src[(y+1)*k.Width:]
+			rows[2] = rows[1][k.Width:]
 		}
-		for x := range k.Width {
+		for x := k.Phase; x < k.Width; x, at = x+stride, at+1 {
 			sum := k.Params[Bias]
 			for i, row := range rows {
 				for from := max(x-1, 0); from < min(x+2, k.Width); from++ {
 					addProduct(&sum, &row[from], &k.Params[Weights+3*i+from-x+1])
 				}
 			}
-			k.Dst[y*k.Width+x] = sum
+			target.finish(at, &sum)
 		}
+		above = rows[stride]
 	}
 }
 
@@ -131,13 +186,9 @@ func convolve(k *Convolve) {
 		}
 		if k.Gain == 0 {
 			View[[Lanes]int32](k.Dst)[at] = sums
-			continue
+		} else {
+			k.finishIntegers(at, &sums, k.Gain)
 		}
-		var sum Vector
-		for c, s := range sums {
-			sum[c] = float32(s)
-		}
-		k.finishScaled(at, &sum, k.Gain)
 	}
 }
 
