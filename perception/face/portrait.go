@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/perception/face/identity"
@@ -72,5 +73,17 @@ func (r *Reader) findOfAnySize() []Face {
 	if r.collect(func(raster.Point) raster.Affine { return whole }); len(r.detections) == 0 {
 		r.lookCloser(whole)
 	}
-	return r.confirm()
+	return withoutBystanders(r.confirm())
+}
+
+// withoutBystanders leaves out the faces that the picture's edge cuts, if it is
+// centred on another.
+func withoutBystanders(faces []Face) []Face {
+	centred := func(f Face) bool { return max(f.Box.Left, f.Box.Top) < 0.5 && min(f.Box.Right, f.Box.Bottom) > 0.5 }
+	if !slices.ContainsFunc(faces, centred) {
+		return faces
+	}
+	return slices.DeleteFunc(faces, func(f Face) bool {
+		return !centred(f) && (min(f.Box.Left, f.Box.Top) < 0 || max(f.Box.Right, f.Box.Bottom) > 1)
+	})
 }

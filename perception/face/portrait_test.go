@@ -2,6 +2,7 @@ package face_test
 
 import (
 	"image"
+	"image/draw"
 	"math"
 	"testing"
 
@@ -49,5 +50,17 @@ func TestAPortraitThatFillsItsPictureIsPreferredToABystander(t *testing.T) {
 	template, _, err := reader.Portrait(nil, encodePNG(place(m, pixels(t, "london/neutral/001.jpg"), side/2, side/2, side)))
 	if err != nil || apart(template, alone) > 0.4 {
 		t.Error(err, apart(template, alone))
+	}
+}
+
+func TestSomeoneCutOffAtTheEdgeOfAPortraitIsIgnored(t *testing.T) {
+	reader, owner, other := newReader(t), pixels(t, "london/neutral/001.jpg"), pixels(t, "london/neutral/002.jpg")
+	alone, _, _ := reader.Portrait(nil, encodePNG(place(scene(), owner, 320, 240, 400)))
+	for x, taken := range map[int]bool{590: true, 530: false} {
+		m := place(scene(), owner, 320, 240, 400)
+		draw.Draw(m, image.Rect(x-100, 0, 640, 480), place(scene(), other, x, 240, 400), image.Pt(x-100, 0), draw.Src)
+		if template, _, err := reader.Portrait(nil, encodePNG(m)); (err == nil) != taken || taken && apart(template, alone) > 0.3 {
+			t.Errorf("at %d: %v", x, err)
+		}
 	}
 }
