@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -20,12 +21,14 @@ import (
 
 // replayed is a summary as it was stored and as it comes out now.
 type replayed struct {
-	Seq      uint64          `json:"seq"`
-	Crossing string          `json:"crossing"`
-	Same     bool            `json:"same"`    // in every figure and reason
-	Changed  bool            `json:"changed"` // the recommendation
-	Stored   message.Summary `json:"stored"`
-	Replayed message.Summary `json:"replayed"`
+	Seq      uint64 `json:"seq"`
+	Crossing string `json:"crossing"`
+	Same     bool   `json:"same"`    // in every figure and reason
+	Changed  bool   `json:"changed"` // the recommendation
+	// EarlierRules is set if it was stored under other rules than this release has.
+	EarlierRules bool            `json:"earlier_rules"`
+	Stored       message.Summary `json:"stored"`
+	Replayed     message.Summary `json:"replayed"`
 }
 
 func journalReplayCommand() *cobra.Command {
@@ -33,7 +36,8 @@ func journalReplayCommand() *cobra.Command {
 		Use:   "replay [SEQ|CROSSING]...",
 		Short: "Compute summaries again from their evidence, under their own model or another",
 		Long: "Compute summaries again from their evidence: the named ones, or all.\n" +
-			"Without --model, --settings or --estimator it fails unless each comes out as it was stored.",
+			"Without --model, --settings or --estimator it fails unless each comes out as it was stored.\n" +
+			"One that was judged under earlier rules is marked, and shows what today's would advise.",
 	}
 	modelPath := cmd.Flags().String("model", "", "judge by this model `file`, or built-in")
 	settingsPath := cmd.Flags().String("settings", "", "judge by this `file` of screening settings")
@@ -52,7 +56,7 @@ func journalReplayCommand() *cobra.Command {
 			return err
 		}
 		out := cli.NewOutput(cmd, replayedRow, "SEQ", "CROSSING", "STORED", "RISK", "REPLAYED", "RISK", "")
-		var total, different, changed int
+		var total, different, changed, earlier int
 		err = eachSummary(log, names, func(stored message.Record, evidence message.Evidence) error {
 			again, err := replayer.Replay(stored.Summary, evidence)
 			if err != nil {
@@ -60,9 +64,10 @@ func journalReplayCommand() *cobra.Command {
 			}
 			r := replayed{
 				stored.Seq, again.Crossing, sameSummary(stored.Summary, &again),
-				again.Recommendation != stored.Summary.Recommendation, *stored.Summary, again,
+				again.Recommendation != stored.Summary.Recommendation, agent.EarlierRules(stored.Summary, &again), *stored.Summary, again,
 			}
-			total, different, changed = total+1, different+count(!r.Same), changed+count(r.Changed)
+			total, changed = total+1, changed+count(r.Changed)
+			different, earlier = different+count(!r.Same && !r.EarlierRules), earlier+count(r.EarlierRules)
 			if *onlyChanged && !r.Changed {
 				return nil
 			}
@@ -73,6 +78,9 @@ func journalReplayCommand() *cobra.Command {
 		}
 		if different > 0 && cmp.Or(*modelPath, *settingsPath, *estimatorPath) == "" {
 			return fmt.Errorf("%d of %d summaries do not follow from their evidence", different, total)
+		}
+		if earlier > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%d were judged under earlier rules; their replay shows what today's would advise\n", earlier)
 		}
 		_, err = fmt.Fprintf(cmd.ErrOrStderr(), "%d replayed, %d with another recommendation\n", total, changed)
 		return err
@@ -143,6 +151,9 @@ func replayedRow(t *cli.Table, r replayed) {
 	} else if r.Changed {
 		verdict = "CHANGED"
 	}
+	if r.EarlierRules {
+		verdict += " (earlier rules)"
+	}
 	t.Row(strconv.FormatUint(r.Seq, 10), r.Crossing,
 		string(r.Stored.Recommendation), share(r.Stored.Risk.P), string(r.Replayed.Recommendation), share(r.Replayed.Risk.P), verdict)
 }
@@ -169,6 +180,9 @@ func flatten(s *message.Summary) (figures []float64, words []string) {
 	}
 	if e := s.Estimates; e != nil { // These have six decimals, however small they are.
 		figures = append(figures, 1+e.Proceed.Damage, 1+e.Proceed.Benefit, 1+e.Refer.Damage, 1+e.Refer.Benefit)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Proofs)) {
+		words = append(words, name, string(s.Proofs[name]))
 	}
 	for _, stage := range s.Stages {
 		figures, words = append(figures, stage.Risk, stage.Trust), append(words, stage.Substate)

@@ -46,6 +46,7 @@ func journalCases(cmd *cobra.Command, net *reasoner.Network, paths []string) (le
 	if err != nil {
 		return learn.Cases{}, err
 	}
+	*net = *model.Network() // with any node that it lacked
 	cases, err := analyst.Cases(model, crossings)
 	if errors.Is(err, analyst.ErrNoLot) {
 		cmd.PrintErrf("the scores cover only the referred, and the model cannot learn what it misses: %v\n", err)

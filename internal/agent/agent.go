@@ -27,6 +27,7 @@ import (
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/referral"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/uplink/message"
 )
@@ -38,6 +39,9 @@ type Options struct {
 	// OnSummary is called with each summary once it is durable. It must not
 	// call the agent.
 	OnSummary func(message.Header, *message.Summary)
+
+	// Fresh leaves nobody waiting from the last run, whose recordings have ended.
+	Fresh bool
 
 	// The rest is for simulations.
 	Random   rand.Source  // of crossing ids and random referrals
@@ -69,7 +73,7 @@ type Agent struct {
 	server       *console.Server        // nil without a console
 	own          *judge.Model           // the config's, which central may override
 	ownEstimator *estimator.Estimator   // likewise; nil without one
-	salt         maphash.Seed           // for telling documents apart
+	salt         maphash.Seed           // for telling portraits apart
 	layout       atomic.Pointer[layout] // of the network last drawn
 
 	mu          sync.Mutex
@@ -82,6 +86,11 @@ type Agent struct {
 	manual      manual
 	maintenance *maintenance    // nil outside it
 	unsaved     []*booth.Record // waiting for the journal to recover
+	alerts      []message.Alert // likewise
+	referrals   *referral.Store
+	noted       booth.NoteVersion // of the open crossing
+	open        openZones
+	ended       []*endedCrossing // the latest
 	result      *console.Result
 	status      booth.Status  // as last acted on
 	changed     chan struct{} // closed and replaced when the state changes
@@ -107,6 +116,9 @@ func New(cfg *config.Config, options Options) (_ *Agent, err error) {
 		return nil, err
 	}
 	if a.senses, err = newSenses(cfg, options.Faces); err != nil {
+		return nil, err
+	}
+	if a.senses.equipment.Basis, err = cite(cfg, options.Version); err != nil {
 		return nil, err
 	}
 	if a.booth, err = booth.New(a.own, a.settings, a.senses.equipment, rand.New(randomSource(options.Random))); err != nil {
@@ -141,19 +153,14 @@ func (a *Agent) resume() (err error) {
 			return err
 		}
 	}
-	if a.manual.officer, err = a.loadManual(); err != nil {
+	if err := cmp.Or(a.loadManual(), a.loadReferrals()); err != nil {
 		return err
 	}
 	if err := cmp.Or(a.use(a.own, a.settings), a.applyEstimator(nil)); err != nil {
 		return err
 	}
 	a.central.Restore(a.applyDesired)
-	if open, ok := a.central.Interrupted(); ok {
-		record := a.booth.Interrupted(open.Crossing, open.Transaction)
-		record.Summary.Reference = open.Reference
-		a.unsaved = append(a.unsaved, record)
-	}
-	a.Tick(0)
+	a.resumeCrossing()
 	return nil
 }
 

@@ -61,6 +61,15 @@ func TestNoCrossingBeginsThatARestartWouldForget(t *testing.T) {
 	k.refused("POST /v1/crossings", "", "manual", "")
 }
 
+func TestNoCrossingBeginsBeforeTheLastIsStored(t *testing.T) {
+	var failing atomic.Bool
+	k := startKiosk(t, t.TempDir(), "", Options{WrapFile: func(f journal.File) journal.File { return failingFile{f, &failing} }})
+	k.begin("first")
+	failing.Store(true)
+	defer failing.Store(false)
+	k.refused("POST /v1/crossings", "", "manual", "")
+}
+
 func TestManualOutlastsARestart(t *testing.T) {
 	dir := t.TempDir()
 	k := startKiosk(t, dir, "", Options{})
@@ -149,6 +158,7 @@ func TestNoNameNumberOrPortraitLeavesMemory(t *testing.T) {
 	writeFile(t, dir, "key", "0123456789abcdef0123456789abcdef")
 	k := startKiosk(t, dir, "reference_key_file: key\nbroker: {send_evidence: true, url: '"+broker.URL()+"'}", Options{})
 	k.cross("", otherPortrait)
+	k.Button(k.clock)
 	path := k.begin("")
 	k.refused("POST "+path+"/document", `{"mrz": "P<UTOSPECIMEN<<ZX9Q7W5E3"}`, "bad_request", "mrz")
 	k.Document(&passport)

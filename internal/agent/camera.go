@@ -16,6 +16,8 @@ type Faces interface {
 	SetPortrait(image []byte, age time.Duration) error
 	Report() perception.Face
 	CanVerify() bool
+	// Listed returns how many faces are on the watchlist that it searches.
+	Listed() int
 	MatchThreshold() perception.LogRatio
 }
 
@@ -25,7 +27,10 @@ type Faces interface {
 type camera struct {
 	mu sync.Mutex
 	*face.Analyser
+	listed int
 }
+
+func (c *camera) Listed() int { return c.listed }
 
 // look reports whether the picture was analysed.
 func (c *camera) look(f *frame.Picture) (bool, error) {

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth"
@@ -35,6 +37,9 @@ func Check(cfg *config.Config, updates ...message.Desired) (warnings []string, e
 		if m, s, err := parseDesired(update.Name, update.Content, model, settings); err == nil && b.Use(m, s) == nil {
 			model, settings = m, s
 		}
+	}
+	if len(model.Added) > 0 {
+		warnings = append(warnings, fmt.Sprintf("The model lacks the nodes %s, so the built-in ones are used.", strings.Join(model.Added, ", ")))
 	}
 	if reasons := b.Hopeless(fitted(cfg)); len(reasons) > 0 {
 		warnings = append(warnings, hopelessText(reasons))

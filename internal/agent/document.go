@@ -3,8 +3,10 @@ package agent
 import (
 	"fmt"
 	"hash/maphash"
+	"slices"
 	"time"
 
+	"example.org/edge-agent/drivers/document"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
@@ -15,30 +17,32 @@ import (
 )
 
 // HandIn takes a scan from the kiosk's host.
-func (a *Agent) HandIn(d console.Document) (console.State, error) {
+func (a *Agent) HandIn(d console.Document) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	scan := a.scanOf(d)
 	wanted, err := a.booth.WantsPortrait(scan)
 	if err != nil {
-		return console.State{}, err
+		return err
 	} else if !wanted {
 		d.Portrait = nil
 	}
 	if scan.Results.Portrait, err = a.senses.setPortrait(d.Portrait, a.portraitAge(d)); err != nil {
-		return console.State{}, fmt.Errorf("%w: portrait: %w", console.ErrBadInput, err)
+		return fmt.Errorf("%w: portrait: %w", console.ErrBadInput, err)
 	}
+	scan.Portrait = maphash.Bytes(a.salt, d.Portrait)
 	if err := a.step(a.now, scan); err != nil {
-		return console.State{}, err
+		return err
 	}
+	a.keepZone(scan.Key, d.Zone)
 	// The camera may have seen enough of the traveller already.
 	if scan.Results.Portrait && a.status.Mode == message.Screening {
 		a.observe(a.now, a.senses.verdicts(a.senses.faces.Report()))
 	}
-	return a.state(), nil
+	return nil
 }
 
-// scanOf reduces a document to verdicts. Its number and dates go no further.
+// scanOf reduces a document to verdicts and hashes. Its number and dates go no further.
 func (a *Agent) scanOf(d console.Document) booth.Scan {
 	scan := booth.Scan{
 		Crossing: d.Crossing, Supplement: d.Supplement,
@@ -48,18 +52,33 @@ func (a *Agent) scanOf(d console.Document) booth.Scan {
 	if zone == nil {
 		return scan
 	}
-	if scan.Results.CheckDigits = verdictOf(zone.Checked); !zone.Checked {
-		return scan
-	}
-	scan.Identity = maphash.Comparable(a.salt, [...]string{zone.Issuer, zone.Number, zone.Birth}) | 1
-	scan.Reference = a.central.Reference(zone.Issuer, zone.Number, zone.Birth)
-	scan.Advance, scan.Exposure = a.advance(*zone)
-	if expiry, err := endOfValidity(zone); err != nil {
-		scan.Results.CheckDigits = judge.Unreadable
-	} else if verdict := a.central.Now().Expiry(expiry); verdict != clock.Unknown {
-		scan.Results.InDate = verdictOf(verdict == clock.Valid)
+	// The misread character may lie elsewhere, so even such a zone is looked up.
+	scan.Key = a.referrals.KeyOf(zone)
+	scan.Lookup = a.lookUp(scan.Key, zone)
+	if _, err := endOfValidity(zone); !zone.Checked {
+		scan.Results.CheckDigits = judge.Failed
+	} else if err == nil {
+		scan.Results.CheckDigits = judge.Passed
+		scan.Results.UnknownIssuer = !document.KnownIssuer(zone.Issuer) && !slices.Contains(a.settings.Issuers, zone.Issuer)
+		scan.Reference = a.central.Reference(zone.Issuer, zone.Number, zone.Birth)
 	}
 	return scan
+}
+
+// lookUp asks the clock, the advance information and the undecided referrals about a
+// document.
+func (a *Agent) lookUp(key booth.DocumentKey, zone *frame.Document) (l booth.Lookup) {
+	l.Advance, l.Exposure = a.advance(*zone)
+	l.History, l.ChipOwed = a.referrals.Find(key, a.moment())
+	l.InDate = inDate(zone, a.central.Now())
+	return l
+}
+
+func inDate(zone *frame.Document, now clock.Reading) judge.Verdict {
+	if end, err := endOfValidity(zone); err == nil && zone.Checked && now.Validity(end) != clock.Unknown {
+		return verdictOf(now.Validity(end) == clock.Valid)
+	}
+	return ""
 }
 
 func (a *Agent) advance(zone frame.Document) (judge.Advance, judge.Exposure) {
@@ -72,11 +91,68 @@ func (a *Agent) advance(zone frame.Document) (judge.Advance, judge.Exposure) {
 		return judge.Stale, judge.Exposure{}
 	case status == central.AdvanceNone:
 		return judge.NoAdvance, judge.Exposure{}
+	case status == central.AdvanceMalformed:
+		return judge.Malformed, judge.Exposure{}
+	case status != central.AdvanceFound:
+		return judge.Unsearchable, judge.Exposure{}
 	case entry.Level == message.AdvanceCleared:
 		return judge.Cleared, a.weighLeaks(entry.Leaked)
 	default:
 		return judge.Flagged, a.weighLeaks(entry.Leaked)
 	}
+}
+
+// openZones are the zones that were read in the open crossing. They stay in memory
+// until it ends, since a flag may yet arrive or the clock change.
+type openZones struct {
+	zones   []openZone
+	advance uint64    // its count of changes, when they were last looked up
+	time    time.Time // and the clock
+	source  clock.Source
+}
+
+type openZone struct {
+	key booth.DocumentKey
+	frame.Document
+}
+
+func (a *Agent) keepZone(key booth.DocumentKey, zone *frame.Document) {
+	if zone == nil || a.status.Mode != message.Screening {
+		return
+	}
+	// The latest reading of a document speaks for it, unless that was misread.
+	o := &a.open
+	i := slices.IndexFunc(o.zones, func(z openZone) bool { return z.key == key })
+	if i < 0 && len(o.zones) < booth.MaxDocuments {
+		o.zones = append(o.zones, openZone{key, *zone})
+	} else if i >= 0 && zone.Checked {
+		o.zones[i].Document = *zone
+	}
+	o.source = "" // Something may have changed since they were looked up.
+}
+
+// recheck looks the open crossing's documents up again, if the answers may differ.
+func (a *Agent) recheck() {
+	o := &a.open
+	if len(o.zones) == 0 {
+		return
+	}
+	changes, now := a.central.AdvanceChanges(), a.central.Now()
+	// Documents expire at midnight, which is on a whole minute in every zone.
+	minute := now.Time.Truncate(time.Minute)
+	if changes == o.advance && minute.Equal(o.time) && now.Source == o.source {
+		return
+	}
+	o.advance, o.time, o.source = changes, minute, now.Source
+	for i := range o.zones {
+		z := &o.zones[i]
+		a.booth.Recheck(z.key, a.lookUp(z.key, &z.Document))
+	}
+}
+
+func (o *openZones) forget() {
+	clear(o.zones)
+	o.zones = o.zones[:0]
 }
 
 // endOfValidity returns the end of a document's last day, in the board's time

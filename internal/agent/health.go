@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/uplink/message"
 )
@@ -32,9 +33,15 @@ type healthState struct {
 func (h *healthState) badPicture(at frame.Time, err error) { h.pictureFault, h.pictureAt = err, at }
 
 // RejectConfig warns, in the booth's health, that its config file was not taken up.
-func (a *Agent) RejectConfig(cause error) {
+// If that names a watchlist, nobody proceeds unless it is the one being searched.
+func (a *Agent) RejectConfig(cause error, watchlist string) {
+	wanted, unreadable := facefiles.Digest(watchlist)
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if unreadable != nil || watchlist != "" && wanted != a.senses.equipment.Basis.Watchlist {
+		a.booth.LoseWatchlist()
+		a.health.hopeless = a.booth.Hopeless(fitted(a.config))
+	}
 	a.health.configFault, a.health.due = cause, a.now
 	a.reportHealth()
 }
@@ -45,6 +52,7 @@ func (a *Agent) reportHealth() {
 		return
 	}
 	a.health.due = a.now.Add(healthEvery)
+	a.referrals.Expire(a.moment())
 	var details [frame.NumSensors]sensors.Health
 	var panel sensors.Fault
 	if a.controls != nil {

@@ -60,6 +60,9 @@ func (a *Agent) decide(outcome message.Outcome) error {
 		return console.ErrStillOpen
 	}
 	stored, err := a.stored(outcome.Crossing)
+	if errors.Is(err, console.ErrUnknownCrossing) && a.status.Mode == message.Waiting && a.status.Crossing == outcome.Crossing {
+		err = nil // Its summary was erased while the traveller waited.
+	}
 	switch {
 	case err != nil:
 		return err
@@ -71,6 +74,8 @@ func (a *Agent) decide(outcome message.Outcome) error {
 	if _, err := a.central.AppendOutcome(outcome, message.Evidence{}); err != nil {
 		return err
 	}
+	a.referrals.Decided(outcome.Crossing)
+	a.saveOrHold()
 	a.observe(a.now, booth.Attended{Crossing: outcome.Crossing})
 	a.announce()
 	return nil

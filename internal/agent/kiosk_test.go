@@ -23,20 +23,26 @@ import (
 )
 
 // standIn is a face analyser that matches whenever the portrait says so.
-type standIn struct{ match perception.LogRatio }
+type standIn struct {
+	match perception.LogRatio
+	looks int
+}
 
 var (
+	inTheMiddle   = perception.Observe(perception.Box{Left: 0.4, Top: 0.3, Right: 0.6, Bottom: 0.6}, 1)
 	ownPortrait   = []byte("a portrait of the traveller")
 	otherPortrait = []byte("a portrait of someone else")
 )
 
 func (*standIn) Begin()                              {}
-func (s *standIn) Reset()                            { s.match = 0 }
+func (s *standIn) Reset()                            { *s = standIn{} }
+func (*standIn) Listed() int                         { return 0 }
 func (*standIn) CanVerify() bool                     { return true }
 func (*standIn) MatchThreshold() perception.LogRatio { return 4 }
 
 func (s *standIn) Report() perception.Face {
-	report := perception.Face{Faces: perception.Observe(1, 1), Looks: 5}
+	s.looks++
+	report := perception.Face{Faces: perception.Observe(1, 1), Looks: 5 + s.looks, Where: inTheMiddle}
 	if s.match != 0 {
 		report.Match = perception.Observe(s.match, 0.9)
 	}
@@ -138,7 +144,14 @@ func writeFile(t *testing.T, dir, name, content string) {
 func (k *kiosk) pass(d time.Duration) {
 	for end := k.clock.Add(d); k.clock < end; {
 		k.clock = k.clock.Add(100 * time.Millisecond)
-		Observe(k.Agent, perception.Heat{Time: k.clock, Present: perception.Observe(true, 1), Bodies: perception.Observe(1, 1)})
+		Observe(k.Agent, perception.Heat{Time: k.clock, Present: perception.Observe(true, 1), Bodies: perception.Observe(1, 1), Face: inTheMiddle})
+		k.mu.Lock()
+		if faces, ok := k.senses.faces.(*standIn); ok {
+			report := faces.Report()
+			report.Time = k.clock
+			k.observe(k.clock, k.senses.verdicts(report))
+		}
+		k.mu.Unlock()
 		k.Tick(k.clock)
 	}
 }

@@ -31,6 +31,7 @@ func TestOnePersonProceedsAndAnotherWithTheSameDocumentIsReferred(t *testing.T) 
 	}{{"001", message.Proceed, "face_matched"}, {"002", message.Refer, "face_mismatch"}} {
 		live := photograph("neutral", c.person)
 		path := "/v1/crossings/" + call[console.State](k, "POST /v1/crossings", nothing{}).Crossing
+		call[console.State](k, "POST "+path+"/liveness", console.LivenessRequest{Verdict: "passed"})
 		state := call[console.State](k, "POST "+path+"/document", scanOf(portrait))
 		for ; state.Result == nil; state, _ = k.Watch() {
 			k.clock = k.clock.Add(time.Second)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/estimator"
@@ -39,7 +40,24 @@ func (r remote) SetManual(_ context.Context, manual bool, why string) error {
 	if !manual {
 		return r.switchManual("")
 	}
-	return r.switchManual(cmp.Or(why, "Central switched the booth to manual."))
+	return r.switchManual(cmp.Or(strings.TrimSpace(why), "Central switched the booth to manual."))
+}
+
+// Forget drops a traveller's reference from all that is not yet in the journal.
+func (r remote) Forget(reference string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, record := range r.unsaved {
+		if record.Summary.Reference == reference {
+			record.Summary.Reference = ""
+		}
+	}
+	for _, ended := range r.ended {
+		if ended.reference == reference {
+			ended.reference = ""
+		}
+	}
+	return r.step(r.now, booth.Erase{Reference: reference})
 }
 
 func (r remote) CheckDesired(name string, content []byte) error {

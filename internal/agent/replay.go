@@ -38,6 +38,13 @@ func (r *Replayer) Replay(stored *message.Summary, evidence message.Evidence) (m
 	return e.Conclude(j, learned, *stored), nil
 }
 
+// EarlierRules reports whether a summary was judged under other rules than this
+// release has, so that its replay shows what today's would advise.
+func EarlierRules(stored, replayed *message.Summary) bool {
+	a, b := stored.JudgedBy, replayed.JudgedBy
+	return a.Rules != b.Rules || a.Curves != b.Curves || stored.Model == replayed.Model && a.AddedNodes != b.AddedNodes
+}
+
 // Recall decodes a record's evidence, and returns it with its judge.
 func (r *Replayer) Recall(stored message.Evidence) (e booth.Evidence, _ *judge.Judge, err error) {
 	if e, err = booth.ParseEvidence(stored.Data); err != nil {

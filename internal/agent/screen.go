@@ -49,7 +49,7 @@ func withRig(ctx context.Context, cfg *config.Config, options Options, replay bo
 		return err
 	}
 	defer func() { err = errors.Join(err, rig.Close()) }()
-	options.Controls = rig
+	options.Controls, options.Fresh = rig, replay
 	a, err := New(cfg, options)
 	if err != nil {
 		return err

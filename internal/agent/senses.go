@@ -62,11 +62,16 @@ func newSenses(cfg *config.Config, standIn Faces) (s senses, err error) {
 			return s, err
 		}
 		s.zone, options.Zone = c.Zone, c.Zone
-		s.camera = new(camera)
+		s.camera = &camera{listed: options.Watchlist.Len()}
 		if s.camera.Analyser, err = face.New(options); err != nil {
 			return s, err
 		}
 		s.faces = s.camera
+	}
+	if s.faces != nil && s.faces.Listed() > 0 {
+		s.equipment.Watchlist = judge.ListLoaded
+	} else if s.camera != nil || cfg.Face.Watchlist == "" {
+		s.equipment.Watchlist = judge.NoList // or one with nobody on it
 	}
 	s.equipment.FaceWeights = s.faces != nil && s.faces.CanVerify()
 	return s, nil
@@ -138,10 +143,24 @@ func (s *senses) setPortrait(image []byte, age time.Duration) (bool, error) {
 // other sensors.
 func (s *senses) verdicts(report perception.Face) booth.Face {
 	in := booth.Face{Face: report, Matched: s.faces != nil && report.Match.Known() && report.Match.Value >= s.faces.MatchThreshold()}
-	if live := s.zone.Liveness(report, s.lastHeat, s.lastRadar); live.Known() {
-		in.Liveness = verdictOf(live.Value)
-	}
+	// An echo shows only that someone is there, who may be holding up a photograph.
+	live, warm := s.zone.Liveness(report, s.lastHeat, s.lastRadar), s.zone.Liveness(report, s.lastHeat, perception.Radar{})
+	in.Warm, in.NoBody = warm.Known() && warm.Value, live.Known() && !live.Value
+	// A face's size gives its range only roughly.
+	const surely = 0.85
+	in.Distant = report.Range.Value > surely*min(s.heatOptions.Zone.WithDefaults().Reach, s.radarOptions.Zone.WithDefaults().Far)
 	return in
+}
+
+// lose drops a dead sensor's last report, so that it gives no verdict.
+func (s *senses) lose(sensor frame.Sensor) {
+	switch sensor {
+	case frame.ThermalSensor:
+		s.lastHeat = perception.Heat{}
+	case frame.RadarSensor:
+		s.lastRadar = perception.Radar{}
+	default:
+	}
 }
 
 func verdictOf(passed bool) judge.Verdict {

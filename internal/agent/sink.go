@@ -58,9 +58,13 @@ func (a *Agent) Picture(f *frame.Picture) {
 func (a *Agent) Document(f *frame.Document) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if err := a.step(f.Time, a.scanOf(console.Document{Zone: f})); err != nil {
-		a.log.Info("a scan was ignored", "reason", err)
+	scan := a.scanOf(console.Document{Zone: f})
+	if err := a.step(f.Time, scan); err != nil {
+		a.log.Info("a scan was turned down", "reason", err)
+		a.takeRefused(booth.Refused{Scan: scan}, f)
+		return
 	}
+	a.keepZone(scan.Key, f)
 }
 
 // Condition takes a change in a sensor's condition.
@@ -69,6 +73,9 @@ func (a *Agent) Condition(at frame.Time, sensor frame.Sensor, condition frame.Co
 	defer a.mu.Unlock()
 	a.health.conditions[sensor], a.health.due = condition, at
 	a.health.ended[sensor] = condition == frame.Absent
+	if condition == frame.Absent || condition == frame.Failed {
+		a.senses.lose(sensor)
+	}
 	a.observe(at, booth.Health{Sensor: sensor, Condition: condition})
 }
 
@@ -90,11 +97,12 @@ func (a *Agent) Button(frame.Time) {
 func (a *Agent) Tick(at frame.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	fault := a.central.Ready()
-	if fault == nil {
-		fault = a.save()
+	if fault := a.central.Ready(); fault != nil {
+		_ = a.saveManual() // Its own file may still be writable.
+		a.holdFor(fault)
+	} else {
+		a.saveOrHold()
 	}
-	a.holdFor(fault)
 	a.observe(at, booth.Tick{})
 	a.maintain()
 	a.reportHealth()

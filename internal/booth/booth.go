@@ -33,13 +33,16 @@ var (
 // How long the last prompt stays up if nothing else takes it down.
 const (
 	proceedShown = 5 * time.Second
-	officerWait  = 2 * time.Minute
+	OfficerWait  = 2 * time.Minute
 )
 
 // Equipment is what a booth has besides its sensors.
 type Equipment struct {
 	FaceWeights   bool
 	RadarRefitted bool
+	Watchlist     judge.List
+	// Basis cites the software and the files of perception, for each record.
+	Basis message.Basis
 }
 
 // Booth screens one traveller at a time.
@@ -60,6 +63,7 @@ type Booth struct {
 	prompts  int // issued so far
 	speaking speaking
 	output   Output
+	hoped    judge.Findings // scratch for choosing a check
 }
 
 // farewell is the crossing that ended last, while its traveller is told so.
@@ -104,7 +108,20 @@ func (b *Booth) Use(model *judge.Model, settings Settings) error {
 // UseEstimator switches to another estimator, or with nil to none.
 func (b *Booth) UseEstimator(e *estimator.Estimator) { b.estimator = e }
 
-// Step gives the booth one input. An input that is turned down changes nothing.
+// LoseWatchlist says that the list which is configured is not the one that is searched.
+func (b *Booth) LoseWatchlist() { b.equipment.Watchlist = "" }
+
+// Recheck replaces what was looked up for a document of the open crossing. The
+// next step acts on it.
+func (b *Booth) Recheck(key DocumentKey, l Lookup) {
+	if c := b.crossing; c != nil && c.find(key) != nil {
+		c.learn(key, l)
+		c.findings.Hold()
+	}
+}
+
+// Step gives the booth one input. An input that is turned down changes nothing;
+// pass what is adverse in it as [Refused].
 func (b *Booth) Step(now frame.Time, in Input) (Output, error) {
 	b.now, b.output = max(b.now, now), Output{}
 	if err := b.take(in); err != nil {
@@ -116,6 +133,8 @@ func (b *Booth) Step(now frame.Time, in Input) (Output, error) {
 		// One record a step: a crossing begun by ending another waits a step.
 		if b.output.Ended == nil {
 			b.screen()
+		} else {
+			b.refresh()
 		}
 	case b.inService() == nil && b.last.prompt.Code != PromptWait && b.zone.arrived():
 		b.open(b.newID())
@@ -155,7 +174,22 @@ func (b *Booth) take(in Input) error {
 	case Cancel:
 		return b.with(in.Crossing, func(*crossing) error { b.close(message.Abandoned, Cancelled); return nil })
 	case End:
-		return b.with(in.Crossing, func(*crossing) error { b.close(message.Decided, b.unconfirmed()); return nil })
+		return b.with(in.Crossing, func(*crossing) error { b.close(message.Decided, ""); return nil })
+	case Refused:
+		return b.refused(&in)
+	case Receiving:
+		_ = b.with(in.Crossing, func(c *crossing) error { c.receiving(in.Kind); return nil })
+	case Received:
+		_ = b.with(in.Crossing, func(c *crossing) error { c.received(in.Kind, in.Lost); return nil })
+	case Erase:
+		if b.crossing != nil {
+			b.crossing.erase(in.Reference)
+		}
+	case Referred:
+		if b.crossing == nil && in.Waited < OfficerWait {
+			b.last = farewell{in.Crossing, b.newPrompt(PromptWait), b.now.Add(OfficerWait - in.Waited)}
+			b.zone.visited = true
+		}
 	case Attended:
 		if b.last.crossing == in.Crossing && b.last.prompt.Code == PromptWait {
 			b.last = farewell{}
@@ -222,6 +256,14 @@ func (b *Booth) scan(in Scan) error {
 	return b.crossing.scan(b.now, &in)
 }
 
+func (b *Booth) refused(in *Refused) error {
+	if c := b.crossing; c != nil && (in.Scan.Crossing == "" || in.Scan.Crossing == c.id) {
+		c.takeRefused(in)
+		return nil
+	}
+	return ErrNotOpen
+}
+
 // WantsPortrait reports whether a host's scan would be the one that is judged, or
 // else the error that it would meet.
 func (b *Booth) WantsPortrait(in Scan) (wanted bool, err error) {
@@ -235,11 +277,11 @@ func (b *Booth) WantsPortrait(in Scan) (wanted bool, err error) {
 
 // claim gives the traveller whom the host or a document announces a crossing
 // with nothing in it. Presence may have been someone else's, so a crossing that
-// it opened keeps only its id. A watchlist hit must not be lost that way: it
+// it opened keeps only its id. A refutation must not be lost that way: it
 // stays if that face is still in view, and otherwise gets a record of its own.
 func (b *Booth) claim() {
 	switch c := b.crossing; {
-	case c != nil && !c.claimed() && !c.findings.Face.Hit:
+	case c != nil && !c.claimed() && c.findings.Refuted == 0:
 		b.open(c.id)
 	case c != nil && !c.claimed() && b.now.Sub(c.faceSeenAt) < time.Second:
 	default:
@@ -258,7 +300,7 @@ func (b *Booth) setManual(why string) {
 func (b *Booth) newID() string { return fmt.Sprintf("%012x", b.random.Uint64()>>16) }
 
 func (b *Booth) open(id string) {
-	b.crossing = &crossing{id: id, began: b.now, draw: b.random.Float64(), prompt: b.newPrompt(PromptDocument)}
+	b.crossing = &crossing{id: id, began: b.now, draw: b.random.Float64(), prompt: b.newPrompt(PromptDocument), liveness: liveness{at: b.now}}
 	b.last = farewell{}
 	b.zone.enter()
 	b.output.Began = true
@@ -271,22 +313,18 @@ func (b *Booth) close(ending message.Ending, cause Cause) {
 		return
 	}
 	b.refresh()
-	record := Record{Evidence: Evidence{
-		Version: EvidenceVersion, Findings: c.findings, Policy: b.settings.Policy,
-		Draw: c.draw, Cause: cause, Checks: c.log,
-	}}
-	record.Summary = record.Evidence.Conclude(b.judge, b.estimator, message.Summary{
-		Crossing: c.id, Reference: c.reference, Transaction: c.transaction,
+	record := b.conclude(Evidence{Findings: c.findings, Draw: c.draw, Cause: cause, Checks: c.log}, message.Summary{
+		Crossing: c.id, Reference: c.reference(), Transaction: c.transaction,
 		Ended: ending, Seconds: seconds(b.now.Sub(c.began)),
-	})
-	b.crossing, b.output.Ended = nil, &record
+	}, c.seen)
+	b.crossing, b.output.Ended = nil, record
 	b.zone.exit(b.now)
 
 	switch {
 	case record.Summary.Recommendation == message.Proceed:
 		b.last = farewell{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown)}
-	case record.Summary.Recommendation == message.Refer && ending != message.Abandoned:
-		b.last = farewell{c.id, b.newPrompt(PromptWait), b.now.Add(officerWait)}
+	case record.Summary.Recommendation == message.Refer:
+		b.last = farewell{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait)}
 	}
 }
 

@@ -78,14 +78,14 @@ func TestNothingCarriesOverInAQueue(t *testing.T) {
 	l.people, l.match, l.warming = 2, -9, 2
 	l.face.Listed = sure[logRatio](2)
 	bad := l.goodScan()
-	bad.Results.Chip, bad.Advance = judge.Failed, judge.Flagged
+	bad.Results.Features, bad.Lookup.Advance = judge.Failed, judge.Cleared
 	l.give(bad)
 	l.wait(100 * time.Millisecond)
-	l.give(Liveness{l.id(), judge.Failed})
+	l.give(Liveness{l.id(), judge.Passed})
 
 	l.people, l.match, l.warming, l.face.Listed = 1, 9, 0, l.face.Match
 	l.give(Begin{Transaction: "next"})
-	l.expect(message.Abandoned, message.None, "superseded")
+	l.expect(message.Abandoned, message.Refer, "features_failed", "face_mismatch", "superseded")
 	l.wait(2 * time.Second)
 	l.give(l.goodScan())
 	l.wait(time.Second)
@@ -182,7 +182,7 @@ func TestAnySequenceOfInputsKeepsTheRules(t *testing.T) {
 		began := map[string]bool{}
 		for range 25 {
 			scan := l.goodScan()
-			scan.Identity = rapid.Uint64Range(1, 2).Draw(t, "identity")
+			scan.Key = DocumentKey(rapid.Uint64Range(1, 2).Draw(t, "identity"))
 			scan.Results.Chip = rapid.SampledFrom([]judge.Verdict{judge.Passed, judge.Passed, judge.Failed}).Draw(t, "chip")
 			_ = l.try(rapid.SampledFrom([]Input{
 				scan, Begin{}, Tick{}, Scan{}, End{l.id()}, Cancel{l.id()}, Manual{}, Manual{"why"}, Attended{l.id()},

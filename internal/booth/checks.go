@@ -1,7 +1,7 @@
 package booth
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -9,30 +9,20 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// Check names something that the booth can do to learn more.
-type Check string
+// Check names something that the booth can do to learn more. The table of proofs
+// says which checks could obtain each proof.
+type Check = judge.Check
 
-// RoutineChecks lists the checks that a site can give to everyone.
-func RoutineChecks() []Check {
-	return []Check{checks[look].name, checks[askQuestion].name, checks[standStill].name, checks[turnAround].name, checks[askImplant].name}
-}
-
-type checkID int
-
+// The checks that other code has to name.
 const (
-	scanAgain checkID = iota
-	holdDocument
-	look
-	showLife
-	oneAtATime
-	askQuestion
-	standStill
-	turnAround
-	askImplant
-	numChecks
+	scanAgain    Check = "scan_again"
+	holdDocument Check = "hold_document"
+	look         Check = "look"
+	oneAtATime   Check = "one_at_a_time"
+	question     Check = "question"
 )
 
-// check is one action of the cycle.
+// check is all that the cycle knows of one of its actions.
 type check struct {
 	name   Check
 	stage  message.Stage
@@ -40,133 +30,152 @@ type check struct {
 	// cost is the time that it usually takes, and window how long the booth
 	// waits for it once its prompt has been played.
 	cost, window time.Duration
-	probe        judge.Probe     // what it would observe
-	mends        judge.Obstacles // what a good result can remove
-}
+	probe        judge.Probe // what it would observe
+	raisesTrust  bool
+	routine      bool // a site may give it to everyone
+	endsOnScan   bool
+	listens      bool // to the microphone, once its prompt has been played
+	looksCloser  bool // with the radar
 
-var checks = [numChecks]check{
-	scanAgain: {
-		"scan_again", message.IDValidation, "scan_again", 6 * time.Second, 20 * time.Second,
-		judge.ProbeDocument, documentObstacles,
-	},
-	holdDocument: {
-		"hold_document", message.IDValidation, "hold_document", 2 * time.Second, 8 * time.Second,
-		judge.ProbeDocument, documentObstacles,
-	},
-	look: {
-		"look", message.Authentication, "look_at_camera", 2 * time.Second, 4 * time.Second,
-		judge.ProbeFace, judge.Stage(message.Authentication) | judge.Hazard(message.Impostor) | judge.Hazard(message.ListedPerson) | judge.LowTrust,
-	},
-	showLife: {
-		"liveness", message.Authentication, "stand_still", 4 * time.Second, 3 * time.Second,
-		judge.ProbeLiveness, judge.Hazard(message.Impostor) | judge.LowTrust,
-	},
-	oneAtATime: {
-		"one_at_a_time", message.Authentication, "one_at_a_time", 15 * time.Second, 15 * time.Second,
-		judge.ProbeCrowd, judge.Hazard(message.Tailgating),
-	},
-	askQuestion: {
-		"question", message.Authentication, "", 6 * time.Second, 8 * time.Second,
-		judge.ProbeVoice, 0,
-	},
-	standStill: {
-		"stand_still", message.ConcealedObjects, "stand_still", 4 * time.Second, 3 * time.Second,
-		judge.ProbeObject | judge.ProbeSway, objectObstacles,
-	},
-	turnAround: {
-		"turn_around", message.ConcealedObjects, "turn_around", 7 * time.Second, 5 * time.Second,
-		judge.ProbeObject, objectObstacles,
-	},
-	askImplant: {
-		"implant", message.ConcealedObjects, "question_implant", 5 * time.Second, 8 * time.Second,
-		judge.ProbeImplant, objectObstacles,
-	},
-}
+	// tries returns how often it may be made in all, given the findings.
+	tries func(b *Booth, f *judge.Findings) int
 
-var (
-	documentObstacles = judge.Stage(message.IDValidation) | judge.Stage(message.Authentication) | judge.Hazard(message.InvalidDocument)
-	objectObstacles   = judge.Stage(message.ConcealedObjects) | judge.Hazard(message.ConcealedItem) | judge.LowTrust
-)
+	// The rest may be left out.
 
-// triesLeft returns how many more times a check could be made on the strength
-// of these findings.
-func (b *Booth) triesLeft(id checkID, f *judge.Findings) int {
-	c := b.crossing
-	radar := f.Object.Source != ""
-	limit, possible := 1, false
-	switch id {
-	case scanAgain:
-		limit = judge.MaxScans - 1
-		possible = f.Document.Scans < judge.MaxScans && f.Document.InDate != judge.Failed &&
-			(!f.Document.Clean() || !c.bare && !f.Document.Portrait && f.Face.Source != "")
-	case holdDocument:
-		limit, possible = judge.MaxScans, c.bare && f.Document.Clean() && c.heldFor < f.Document.Scans
-	case look:
-		limit, possible = b.allowedLooks(), f.Face.Source != "" && f.Document.Portrait
-	case showLife: // Without a leak, a match is enough.
-		possible = f.Exposure.Face > 0 && f.Face.Matched && f.Face.Liveness == "" && (radar || delivers(b.sensors[frame.ThermalSensor]))
-	case oneAtATime:
-		limit, possible = c.tries[id]+maxRequests-c.requests, f.Crowd.Doubtful()
-	case askQuestion:
-		limit = len(b.settings.Questions)
-		possible = delivers(b.sensors[frame.AudioSensor]) && !c.declared.CannotSpeak
-	case standStill:
-		possible = radar
-	case turnAround:
-		possible = radar && !c.declared.Seated && !c.declared.CannotTurn
-	case askImplant:
-		possible = radar && (f.Object.Evidence.Value > 0 || b.isRoutine(id))
-	}
-	if !possible || b.now.Add(checks[id].cost) > c.began.Add(b.settings.Timeout) {
-		return 0
-	}
-	return limit - c.tries[id]
+	// hope gives the findings the best result that it could have.
+	hope func(f *judge.Findings)
+	// leaked returns the chance that a leak has given away what it rests on.
+	leaked func(x judge.Exposure) float64
+	// begin may choose another prompt, or wait longer.
+	begin func(b *Booth) (prompt string, longer time.Duration)
+	// answered says when it may end early. By default that is when it is no longer needed.
+	answered func(b *Booth, needed bool) bool
+	// reply takes the traveller's answer, which ends it.
+	reply func(c *crossing, answer judge.Answer)
+	end   func(c *crossing)
 }
 
 // decisiveEvidence is a log likelihood ratio that leaves no doubt.
 const decisiveEvidence = 15
 
-// Hopeless returns why not even a perfect traveller could proceed at a booth
-// with these sensors, or nothing if one could.
-func (b *Booth) Hopeless(fitted [frame.NumSensors]bool) []message.Reason {
-	f := judge.Findings{Document: judge.Document{Scans: 1, InDate: judge.Passed}}
-	hope(scanAgain, &f)
-	hope(oneAtATime, &f)
-	if fitted[frame.CameraSensor] && b.equipment.FaceWeights {
-		f.Face.Source = judge.Good
-		hope(look, &f)
+var checks = []check{{
+	name: scanAgain, stage: message.IDValidation, prompt: "scan_again", cost: 6 * time.Second, window: 20 * time.Second,
+	probe: judge.ProbeDocument, endsOnScan: true, hope: hopeForScan, leaked: documentLeaked,
+	tries: func(b *Booth, f *judge.Findings) int {
+		d := &f.Document
+		lacksPortrait := !b.crossing.bare && !d.Portrait && f.Face.Source != ""
+		return when(d.Scans < judge.MaxScans && !d.Rejected() && (!d.Clean() || lacksPortrait || f.Reports.ScanLost), judge.MaxScans-1)
+	},
+}, {
+	name: holdDocument, stage: message.IDValidation, prompt: "hold_document", cost: 2 * time.Second, window: 8 * time.Second,
+	probe: judge.ProbeDocument, endsOnScan: true, hope: hopeForScan, leaked: documentLeaked,
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(b.crossing.bare && f.Document.Clean() && b.crossing.heldFor < f.Document.Scans, judge.MaxScans)
+	},
+	begin: func(b *Booth) (string, time.Duration) {
+		b.crossing.heldFor = b.crossing.findings.Document.Scans
+		return "", 0
+	},
+}, {
+	name: look, stage: message.Authentication, prompt: "look_at_camera", cost: 2 * time.Second, window: 4 * time.Second,
+	probe: judge.ProbeFace, raisesTrust: true, routine: true, hope: hopeForFace,
+	leaked: func(x judge.Exposure) float64 { return x.Face },
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Face.Source != "" && f.Document.Portrait, b.allowedLooks())
+	},
+	begin:    func(b *Booth) (string, time.Duration) { return string(b.crossing.beginLook()), 0 },
+	answered: func(b *Booth, needed bool) bool { return !needed && !b.crossing.closeCall() && b.stillThere() },
+	end:      func(c *crossing) { c.endLook() },
+}, {
+	name: "liveness", stage: message.Authentication, prompt: "stand_still", cost: 4 * time.Second, window: 3 * time.Second,
+	probe: judge.ProbeLiveness, raisesTrust: true, hope: hopeForLife,
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(b.sensors[frame.ThermalSensor]), 1)
+	},
+}, {
+	name: oneAtATime, stage: message.Authentication, prompt: "one_at_a_time", cost: 15 * time.Second, window: 15 * time.Second,
+	probe: judge.ProbeCrowd, hope: hopeForSolitude,
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Crowd.Doubtful(), b.crossing.tries(oneAtATime)+maxRequests-b.crossing.requests)
+	},
+	begin: func(b *Booth) (string, time.Duration) { return "", b.crossing.askToStepBack(b.now) },
+	// Only time can show that nobody is there.
+	answered: func(b *Booth, needed bool) bool { return needed && b.crossing.findings.Crowd.Doubtful() },
+}, {
+	name: question, stage: message.Authentication, cost: 6 * time.Second, window: 8 * time.Second,
+	probe: judge.ProbeVoice, routine: true, listens: true,
+	leaked: func(x judge.Exposure) float64 { return x.Booking }, // A booking holds the answers.
+	tries: func(b *Booth, _ *judge.Findings) int {
+		return when(delivers(b.sensors[frame.AudioSensor]) && !b.crossing.declared.CannotSpeak, len(b.settings.Questions))
+	},
+	begin: func(b *Booth) (string, time.Duration) { return b.settings.Questions[b.crossing.tries(question)], 0 },
+	reply: func(*crossing, judge.Answer) {},
+}, {
+	name: "stand_still", stage: message.ConcealedObjects, prompt: "stand_still", cost: 4 * time.Second, window: 3 * time.Second,
+	probe: judge.ProbeStance, raisesTrust: true, routine: true, looksCloser: true, hope: hopeForNoEcho, end: countRadarLook,
+	tries: func(_ *Booth, f *judge.Findings) int { return when(f.Object.Source != "", 1) },
+}, {
+	name: "turn_around", stage: message.ConcealedObjects, prompt: "turn_around", cost: 7 * time.Second, window: 5 * time.Second,
+	probe: judge.ProbeObject, raisesTrust: true, routine: true, looksCloser: true, hope: hopeForNoEcho, end: countRadarLook,
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Object.Source != "" && !b.crossing.declared.Seated && !b.crossing.declared.CannotTurn, 1)
+	},
+}, {
+	name: "implant", stage: message.ConcealedObjects, prompt: "question_implant", cost: 5 * time.Second, window: 8 * time.Second,
+	probe: judge.ProbeImplant, raisesTrust: true, routine: true,
+	hope: func(f *judge.Findings) { f.Object.Implant = judge.Yes },
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Object.Source != "" && (f.Object.Evidence.Value > 0 || b.isRoutine("implant")), 1)
+	},
+	reply: func(c *crossing, answer judge.Answer) { c.findings.Object.Implant = answer },
+}}
+
+// RoutineChecks lists the checks that a site can give to everyone.
+func RoutineChecks() (names []Check) {
+	for i := range checks {
+		if checks[i].routine {
+			names = append(names, checks[i].name)
+		}
 	}
-	if fitted[frame.RadarSensor] {
-		f.Object.Source, f.Object.Refitted = judge.Good, b.equipment.RadarRefitted
-		hope(standStill, &f)
-	}
-	if b.judge.Obstacles(&f) == 0 {
-		return nil
-	}
-	return slices.DeleteFunc(b.judge.Assess(&f).Reasons, func(r message.Reason) bool { return r.Weight != 0 })
+	return names
 }
 
-// hope gives the findings the best result that a check could have.
-func hope(id checkID, f *judge.Findings) {
-	switch id {
-	case scanAgain, holdDocument:
-		d := &f.Document
-		d.CheckDigits, d.Chip, d.Features, d.Portrait = judge.Passed, judge.Passed, judge.Passed, true
-		if f.Advance == "" {
-			f.Advance = judge.Cleared
-		}
-	case look:
-		f.Face.Match, f.Face.Matched = judge.Measure{Value: decisiveEvidence, Quality: 1}, true
-		f.Face.Listed.Value, f.Face.Liveness = -decisiveEvidence, judge.Passed
-	case showLife:
-		f.Face.Liveness = judge.Passed
-	case oneAtATime:
-		f.Crowd = judge.Crowd{Camera: judge.Alone, Thermal: judge.Alone, Radar: judge.Alone, Warned: true}
-	case standStill, turnAround:
-		f.Object.Looks++
-		f.Object.Evidence = judge.Measure{Value: -decisiveEvidence, Quality: 1}
-	case askImplant:
-		f.Object.Implant = judge.Yes
-	case askQuestion:
+func when(possible bool, tries int) int {
+	if possible {
+		return tries
 	}
+	return 0
+}
+
+func documentLeaked(x judge.Exposure) float64 { return x.Document }
+func countRadarLook(c *crossing)              { c.findings.Object.Looks++ }
+
+func hopeForScan(f *judge.Findings) {
+	d := &f.Document
+	if d.CheckDigits != judge.Passed || d.UnknownIssuer { // Its date has not been looked at.
+		d.InDate = cmp.Or(d.InDate, judge.Passed)
+	}
+	d.CheckDigits, d.UnknownIssuer, d.Chip, d.Features, d.Portrait = judge.Passed, false, judge.Passed, judge.Passed, true
+	f.Advance, f.History = cmp.Or(f.Advance, judge.Cleared), cmp.Or(f.History, judge.NotReferred)
+	f.Reports.ScanLost = false
+}
+
+func hopeForFace(f *judge.Findings) {
+	face := &f.Face
+	face.Match, face.Matched = judge.Measure{Value: decisiveEvidence, Quality: 1}, true
+	face.Listed, face.PossibleHit = judge.Measure{Value: -decisiveEvidence, Quality: 1}, false
+	face.Pictures, f.Stay = judge.EnoughPictures, judge.Confirmed
+	f.Crowd.Camera = cmp.Or(f.Crowd.Camera, judge.Alone)
+	hopeForLife(f)
+}
+
+func hopeForLife(f *judge.Findings) { f.Face.Liveness, f.Face.LivenessDoubted = judge.Passed, false }
+
+func hopeForSolitude(f *judge.Findings) {
+	f.Crowd = judge.Crowd{Camera: judge.Alone, Thermal: judge.Alone, Radar: judge.Alone, Warned: true}
+}
+
+func hopeForNoEcho(f *judge.Findings) {
+	f.Object.Looks++
+	f.Object.Evidence = judge.Measure{Value: -decisiveEvidence, Quality: 1}
 }

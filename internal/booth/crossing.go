@@ -1,6 +1,8 @@
 package booth
 
 import (
+	"math"
+
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/perception"
@@ -17,14 +19,15 @@ type crossing struct {
 	declared    Declaration
 
 	findings judge.Findings
-	papers
+	documents
 	sight
 	company
-	answers int // that were measured against the baseline
+	liveness liveness
+	reports  reports
+	answers  int // that were measured against the baseline
 
 	prompt  Prompt
 	running running
-	tries   [numChecks]int
 	log     []CheckRun
 }
 
@@ -35,6 +38,13 @@ func (c *crossing) claimed() bool { return c.hosted || c.findings.Document.Scans
 func (c *crossing) vouch(verdict judge.Verdict) {
 	if c.hosted = true; c.findings.Face.HostLiveness != judge.Failed {
 		c.findings.Face.HostLiveness = verdict
+	}
+	c.heard(LivenessReport)
+}
+
+func (c *crossing) takeRefused(in *Refused) {
+	if c.refused(&in.Scan); in.NotLive {
+		c.vouch(judge.Failed)
 	}
 }
 
@@ -77,17 +87,21 @@ func (c *crossing) face(now frame.Time, r *Face) {
 	c.count(now, frame.CameraSensor, r.Faces)
 	c.notePicture(now, r)
 	face := &c.findings.Face
+	if r.Hit && r.Looks >= judge.EnoughPictures {
+		face.Hit, face.Entry = true, r.Entry
+	}
+	keep(&face.Listed, r.Listed)
+	if c.changed {
+		// The rest is about the newcomer, and must not speak for whoever stood here.
+		face.PossibleHit = face.PossibleHit || r.Hit
+		return
+	}
+	face.Pictures, face.PossibleHit = min(r.Looks, judge.EnoughPictures), r.Hit && !face.Hit
 	// The camera withdraws its match while it doubts who stands there.
 	if c.findings.Document.Portrait {
 		face.Match, face.Matched = measure(r.Match), r.Matched && r.Match.Known()
 	}
-	keep(&face.Listed, r.Listed)
-	if r.Hit && r.Looks >= enoughPictures {
-		face.Hit, face.Entry = true, r.Entry
-	}
-	if r.Liveness != "" {
-		face.Liveness = r.Liveness
-	}
+	c.liveness.add(now, r, face)
 	keep(&c.findings.Cues.Tension, r.Tension)
 }
 
@@ -102,7 +116,7 @@ func (c *crossing) spoken(r *Spoken) {
 		cues.Voice.Quality += (float64(r.Arousal.Quality) - cues.Voice.Quality) / float64(c.answers)
 	}
 	if r.Delay.Known() {
-		cues.Delay = judge.Measure{Value: r.Delay.Value.Seconds(), Quality: float64(r.Delay.Quality)}
+		cues.Delay = measure(perception.Observe(r.Delay.Value.Seconds(), r.Delay.Quality))
 	}
 	keep(&cues.Slurring, r.Slurring)
 	if c.running.listening { // Otherwise this answers an earlier question.
@@ -111,18 +125,18 @@ func (c *crossing) spoken(r *Spoken) {
 }
 
 func (c *crossing) reply(in Reply) error {
-	if in.Prompt != c.prompt.ID || !c.running.is(askQuestion) && !c.running.is(askImplant) {
+	if in.Prompt != c.prompt.ID || c.running.check == nil || c.running.check.reply == nil {
 		return ErrStalePrompt
 	}
-	if c.running.is(askImplant) {
-		c.findings.Object.Implant = in.Answer
-	}
+	c.running.check.reply(c, in.Answer)
 	c.finish()
 	return nil
 }
 
+// measure keeps four decimals, which is more than any sensor knows. The rest would
+// lengthen every record.
 func measure[T ~float32 | ~float64](o perception.Observation[T]) judge.Measure {
-	return judge.Measure{Value: float64(o.Value), Quality: float64(o.Quality)}
+	return judge.Measure{Value: math.Round(float64(o.Value)*1e4) / 1e4, Quality: math.Ceil(float64(o.Quality)*1e4) / 1e4}
 }
 
 // keep stores an observation unless it is unknown.

@@ -19,8 +19,7 @@ const (
 
 // running is the check that the booth is waiting for.
 type running struct {
-	active    bool
-	id        checkID
+	check     *check // nil if there is none
 	motive    motive
 	window    time.Duration // from the end of its prompt
 	until     frame.Time
@@ -41,12 +40,13 @@ const (
 	followUp
 )
 
-func (r running) is(id checkID) bool { return r.active && r.id == id }
+func (r running) is(name Check) bool { return r.check != nil && r.check.name == name }
 
-// screen takes the open crossing one step further.
+// screen takes the open crossing one step further. It only chooses when to end
+// it: the advice follows from the findings alone.
 func (b *Booth) screen() {
 	c := b.crossing
-	if c.running.active && b.now >= c.running.until {
+	if c.running.check != nil && b.now >= c.running.until {
 		c.finish()
 	}
 	b.refresh()
@@ -59,10 +59,10 @@ func (b *Booth) screen() {
 		}
 	case b.zone.left(b.now, b.settings.LeftAfter):
 		b.close(message.Abandoned, "")
-	case outOfTime && (b.unconfirmed() != "" || b.judge.Obstacles(&c.findings) != 0):
+	case outOfTime && !b.judge.Obstacles(&c.findings).None():
 		b.close(message.TimedOut, "")
 	case outOfTime, c.findings.Document.Scans > 0 && b.analyse():
-		b.close(message.Decided, b.unconfirmed())
+		b.close(message.Decided, "")
 	}
 }
 
@@ -71,29 +71,32 @@ func (b *Booth) stayLeft() time.Duration {
 	return b.crossing.began.Add(b.settings.LeastStay).Sub(b.now)
 }
 
-// unconfirmed returns the cause for referring a traveller whose findings would
-// let them proceed, but whom the booth has not finished watching.
-func (b *Booth) unconfirmed() Cause {
-	b.refresh()
-	c := b.crossing
-	checking := c.running.active && c.running.motive == needed
-	if b.judge.Obstacles(&c.findings) == 0 && (checking || b.zone.gone || b.stayLeft() > 0 || !b.stillThere()) {
-		return Unconfirmed
-	}
-	return ""
-}
-
 // refresh brings the findings that are derived from other state up to date.
 func (b *Booth) refresh() {
 	c := b.crossing
 	f := &c.findings
-	f.Face.Looks = c.tries[look]
+	f.Face.Looks, f.Face.List = c.tries(look), b.equipment.Watchlist
 	// The end of a recording is no fault, and takes nothing from its result.
 	if b.equipment.FaceWeights && (b.sensors[frame.CameraSensor] != frame.Absent || !f.Face.Match.Known()) {
 		f.Face.Source = b.source(frame.CameraSensor)
 	}
 	f.Object.Source, f.Object.Refitted = b.source(frame.RadarSensor), b.equipment.RadarRefitted
-	f.Crowd = c.crowd()
+	f.Crowd, f.Stay = c.crowd(), b.stay()
+	f.Hold()
+}
+
+func (b *Booth) stay() judge.Stay {
+	switch r := b.crossing.running; {
+	case b.zone.gone:
+		return judge.Away
+	case b.stayLeft() > 0:
+		return judge.Watching
+	case !b.stillThere():
+		return judge.Unseen
+	case r.check != nil && r.motive == needed:
+		return judge.Checking
+	}
+	return judge.Confirmed
 }
 
 func (b *Booth) source(sensor frame.Sensor) judge.Source {
@@ -111,96 +114,77 @@ func (b *Booth) source(sensor frame.Sensor) judge.Source {
 // making, and reports whether the crossing is decided.
 func (b *Booth) analyse() bool {
 	c := b.crossing
-	obstacles := b.judge.Obstacles(&c.findings)
+	obstacles := *b.judge.Obstacles(&c.findings)
 	comparing := b.now < c.scannedAt.Add(afterScan) && c.findings.Document.Portrait
-	if obstacles&judge.Final != 0 {
+	if obstacles.Final {
 		// The officer is to hear whether the face matched, not that none was seen.
 		return !comparing || c.findings.Face.Match.Known() || c.findings.Face.Hit
 	}
-	if c.running.active {
-		if !b.answered(obstacles) {
+	if c.running.check != nil {
+		if !b.answered(&obstacles) {
 			return false
 		}
 		c.finish()
 		b.refresh()
-		obstacles = b.judge.Obstacles(&c.findings)
+		obstacles = *b.judge.Obstacles(&c.findings)
 	}
-	if obstacles != 0 && comparing {
+	if !obstacles.Blocked() {
+		started := b.start(b.nextLook(), needed) || b.start(b.nextRoutine(), routine) ||
+			b.stayLeft() >= shortestFollowUp && b.start(b.nextFollowUp(), followUp)
+		return !started && obstacles.None()
+	}
+	// A call that is still arriving may bring what is lacking.
+	if comparing || c.findings.Reports.Arriving {
 		return false
 	}
-
-	if obstacles != 0 && b.hopeful() {
-		if id, ok := b.best(b.mending(obstacles)); ok {
-			b.start(id, needed)
-			return false
-		}
-	}
-	if obstacles == 0 && b.wantsLook() {
-		b.start(look, needed)
-		return false
-	}
-	if id, ok := b.nextRoutine(); ok {
-		b.start(id, routine)
-		return false
-	}
-	if obstacles == 0 && b.stayLeft() >= shortestFollowUp {
-		if id, ok := b.nextFollowUp(); ok {
-			b.start(id, followUp)
-		}
-	}
-	// The gate must not open on an empty zone, or on one not yet counted.
-	return obstacles != 0 || !b.zone.gone && b.stayLeft() <= 0
+	started := b.hopeful() && b.start(b.nextNeeded(&obstacles), needed) || b.start(b.nextRoutine(), routine)
+	return !started
 }
 
 // answered reports whether the running check has told what it was started for.
-func (b *Booth) answered(obstacles judge.Obstacles) bool {
-	c := b.crossing
-	stands := b.bearsOn(c.running.id, obstacles)
+func (b *Booth) answered(obstacles *judge.Obstacles) bool {
+	r := b.crossing.running
 	switch {
-	case c.running.motive == routine:
+	case r.motive == routine:
 		return false
-	case c.running.motive == followUp:
-		return obstacles != 0 || b.stayLeft() <= 0 || b.wantsLook()
-	case c.running.is(oneAtATime):
-		// Only time can show that nobody is there.
-		return stands && c.findings.Crowd.Doubtful()
-	case c.running.is(look):
-		return !stands && !c.closeCall() && b.stillThere()
+	case r.motive == followUp:
+		return obstacles.Blocked() || b.stayLeft() <= 0 || b.nextLook() != nil
+	case r.check.answered != nil:
+		return r.check.answered(b, b.needs(r.check, obstacles))
 	}
-	return !stands
+	return !b.needs(r.check, obstacles)
 }
 
-func (b *Booth) start(id checkID, why motive) {
-	c, code, window := b.crossing, checks[id].prompt, checks[id].window
-	switch id {
-	case askQuestion:
-		code = b.settings.Questions[c.tries[id]]
-	case holdDocument:
-		c.heldFor = c.findings.Document.Scans
-	case look:
-		code = cmp.Or(string(c.beginLook()), code)
-	case oneAtATime:
-		window += c.askToStepBack(b.now)
-	default:
+// start begins a check, and reports whether there was one.
+func (b *Booth) start(ch *check, why motive) bool {
+	if ch == nil {
+		return false
 	}
-	c.tries[id]++
+	c, code, window := b.crossing, ch.prompt, ch.window
+	if ch.begin != nil {
+		other, longer := ch.begin(b)
+		code, window = cmp.Or(other, code), window+longer
+	}
 	c.prompt = b.newPrompt(code)
-	c.running = running{active: true, id: id, motive: why, window: window, until: b.now.Add(window)}
-	c.log = append(c.log, CheckRun{checks[id].name, seconds(b.now.Sub(c.began))})
+	c.running = running{check: ch, motive: why, window: window, until: b.now.Add(window)}
+	c.log = append(c.log, CheckRun{ch.name, seconds(b.now.Sub(c.began))})
+	return true
 }
 
 // finish ends the running check.
 func (c *crossing) finish() {
-	if c.running.is(standStill) || c.running.is(turnAround) {
-		c.findings.Object.Looks++
-	} else if c.running.is(look) {
-		c.endLook()
+	if end := c.running.check.end; end != nil {
+		end(c)
 	}
 	c.running, c.prompt = running{}, Prompt{}
 }
 
-func (c *crossing) finishIf(id checkID) {
-	if c.running.is(id) {
-		c.finish()
+// tries returns how often a check has been started.
+func (c *crossing) tries(name Check) (n int) {
+	for _, run := range c.log {
+		if run.Check == name {
+			n++
+		}
 	}
+	return n
 }

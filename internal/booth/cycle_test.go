@@ -25,8 +25,8 @@ func TestACleanTravellerIsAskedForNothingButTheDocument(t *testing.T) {
 
 func TestNothingMoreIsAskedOnceNothingCouldHelp(t *testing.T) {
 	for reason, spoil := range map[string]func(*lane, *Scan){
-		"document_expired": func(_ *lane, s *Scan) { s.Results.InDate = judge.Failed },
-		"advance_flagged":  func(_ *lane, s *Scan) { s.Advance = judge.Flagged },
+		"document_expired": func(_ *lane, s *Scan) { s.Lookup.InDate = judge.Failed },
+		"advance_flagged":  func(_ *lane, s *Scan) { s.Lookup.Advance = judge.Flagged },
 		"face_unavailable": func(l *lane, _ *Scan) { l.give(Health{frame.CameraSensor, frame.Failed}) },
 	} {
 		l := newLane(t)

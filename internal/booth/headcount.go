@@ -89,7 +89,7 @@ func (c *crossing) crowd() judge.Crowd {
 		Camera:  c.counts[frame.CameraSensor].result(),
 		Thermal: c.counts[frame.ThermalSensor].result(),
 		Radar:   c.counts[frame.RadarSensor].result(),
-		Warned:  c.tries[oneAtATime] > 0,
+		Warned:  c.tries(oneAtATime) > 0,
 	}
 	for sensor, saw := range c.sawBefore {
 		crowd.SeenAgain = crowd.SeenAgain || saw && c.counts[sensor].result().Doubtful()

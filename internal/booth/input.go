@@ -1,6 +1,8 @@
 package booth
 
 import (
+	"time"
+
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/perception"
@@ -23,8 +25,12 @@ type (
 	// calibration and on the other sensors.
 	Face struct {
 		perception.Face
-		Matched  bool
-		Liveness judge.Verdict
+		Matched bool
+		// Warm is set if heat finds a face in its place, and NoBody if heat or radar
+		// finds nobody there. A sensor that is dead sets neither.
+		Warm, NoBody bool
+		// Distant is set if the face may be beyond their reach.
+		Distant bool
 	}
 )
 
@@ -53,15 +59,49 @@ type Scan struct {
 	Crossing string
 	// Supplement adds the chip, features and portrait to the latest scan.
 	Supplement bool
-	// Identity tells documents apart within a crossing, and is never stored.
-	Identity  uint64
-	Reference string
-	Advance   judge.Advance
-	Exposure  judge.Exposure
-	// Results has all but the fields that span scans: Scans, FeaturePasses and
-	// OtherFailed.
+	Key        DocumentKey
+	Reference  string
+	Portrait   uint64 // a hash that tells portraits apart, and is never stored
+	Lookup     Lookup
+	// Results has what this scan alone shows: CheckDigits, UnknownIssuer, Chip,
+	// Features and Portrait.
 	Results judge.Document
 }
+
+// Lookup is what the booth's records and its clock say of a document.
+type Lookup struct {
+	Advance  judge.Advance
+	Exposure judge.Exposure
+	InDate   judge.Verdict // empty if the clock cannot tell
+	History  judge.History
+	// ChipOwed is set if an earlier crossing noticed a chip that did not pass.
+	ChipOwed bool
+}
+
+// Refused is what could be read of a call that was turned down. The booth takes
+// only what is adverse in it.
+type Refused struct {
+	Scan    Scan // also names the crossing
+	NotLive bool
+}
+
+// ReportsFailure reports whether the host says that a test has failed.
+func (r *Refused) ReportsFailure() bool { return r.NotLive || r.Scan.Results.Suspect() }
+
+// These do nothing for a crossing that is not open.
+type (
+	// Receiving says that the host has begun a call.
+	Receiving struct {
+		Crossing string
+		Kind     Report
+	}
+	// Received says that the call is over. Lost is set if a verdict in it could not be read.
+	Received struct {
+		Crossing string
+		Kind     Report
+		Lost     bool
+	}
+)
 
 // The host's other calls. Each names its crossing.
 type (
@@ -93,6 +133,16 @@ type (
 	End struct{ Crossing string }
 )
 
+// Referred has the traveller of a crossing that has ended wait for an officer,
+// unless another is being screened. Waited is how long they have waited already.
+type Referred struct {
+	Crossing string
+	Waited   time.Duration
+}
+
+// Erase drops a traveller's reference from the open crossing.
+type Erase struct{ Reference string }
+
 // Attended says that an officer has dealt with a crossing.
 type Attended struct{ Crossing string }
 
@@ -103,20 +153,25 @@ type Manual struct{ Why string }
 // Stop says that the agent is shutting down.
 type Stop struct{}
 
-func (Tick) input()     {}
-func (Heat) input()     {}
-func (Radar) input()    {}
-func (Spoken) input()   {}
-func (Face) input()     {}
-func (Health) input()   {}
-func (Begin) input()    {}
-func (Scan) input()     {}
-func (Declare) input()  {}
-func (Playback) input() {}
-func (Reply) input()    {}
-func (Liveness) input() {}
-func (Cancel) input()   {}
-func (End) input()      {}
-func (Attended) input() {}
-func (Manual) input()   {}
-func (Stop) input()     {}
+func (Tick) input()      {}
+func (Heat) input()      {}
+func (Radar) input()     {}
+func (Spoken) input()    {}
+func (Face) input()      {}
+func (Health) input()    {}
+func (Begin) input()     {}
+func (Scan) input()      {}
+func (Declare) input()   {}
+func (Playback) input()  {}
+func (Reply) input()     {}
+func (Liveness) input()  {}
+func (Cancel) input()    {}
+func (End) input()       {}
+func (Attended) input()  {}
+func (Manual) input()    {}
+func (Stop) input()      {}
+func (Refused) input()   {}
+func (Receiving) input() {}
+func (Received) input()  {}
+func (Referred) input()  {}
+func (Erase) input()     {}

@@ -31,6 +31,8 @@ type lane struct {
 	people   int
 	match    perception.LogRatio // zero while the camera has no usable picture
 	face     perception.Face     // the rest of the camera's report
+	noHeat   bool                // to place the face
+	noBody   bool                // where the face is
 	sway     frame.Metres
 	warming  frame.Celsius
 	object   perception.LogRatio
@@ -42,7 +44,7 @@ func newLane(t failer, edits ...func(*Settings)) *lane {
 	for _, edit := range edits {
 		edit(&settings)
 	}
-	b, err := New(judge.DefaultModel(), settings, Equipment{FaceWeights: true}, rand.New(rand.NewPCG(1, 2)))
+	b, err := New(judge.DefaultModel(), settings, Equipment{FaceWeights: true, Watchlist: judge.NoList}, rand.New(rand.NewPCG(1, 2)))
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -81,7 +83,7 @@ func (l *lane) wait(d time.Duration) {
 		l.give(Heat{Present: sure(l.people > 0), Bodies: sure(l.people), Warming: sure(l.warming)})
 		l.give(Radar{Present: sure(l.people > 0), People: sure(l.people), Sway: sure(l.sway), Object: sure(l.object)})
 		if l.crossing != nil {
-			face := Face{Face: l.face, Matched: l.match > 4}
+			face := Face{Face: l.face, Matched: l.match > 4, Warm: l.people > 0 && !l.noHeat, NoBody: l.noBody}
 			if face.Faces = sure(l.people); l.match != 0 {
 				l.pictures++
 				face.Match = sure(l.match)
@@ -102,10 +104,18 @@ func (l *lane) arrive(declared Declaration) {
 	l.wait(2 * time.Second)
 }
 
+// read returns a good zone from the booth's own reader.
+func read(key DocumentKey) Scan {
+	return Scan{
+		Key: key, Reference: "first", Results: judge.Document{CheckDigits: judge.Passed},
+		Lookup: Lookup{Advance: judge.NoAdvance, InDate: judge.Passed, History: judge.NotReferred},
+	}
+}
+
 func (l *lane) goodScan() Scan {
-	return Scan{Crossing: l.id(), Identity: 1, Reference: "first", Advance: judge.NoAdvance, Results: judge.Document{
-		CheckDigits: judge.Passed, InDate: judge.Passed, Chip: judge.Passed, Features: judge.Passed, Portrait: true,
-	}}
+	scan := read(1)
+	scan.Crossing, scan.Results.Chip, scan.Results.Features, scan.Results.Portrait = l.id(), judge.Passed, judge.Passed, true
+	return scan
 }
 
 // expect demands one record since the last call, and returns it.

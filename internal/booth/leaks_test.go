@@ -10,9 +10,10 @@ import (
 
 // scanLeaked hands in a good document whose booking, chip and portrait have leaked.
 func (l *lane) scanLeaked() {
+	l.noHeat = true
 	l.arrive(Declaration{})
 	scan := l.goodScan()
-	scan.Advance, scan.Exposure = judge.Cleared, judge.Exposure{Impersonation: 1.4, Booking: 1, Document: 1, Face: 1}
+	scan.Lookup.Advance, scan.Lookup.Exposure = judge.Cleared, judge.Exposure{Impersonation: 1.4, Booking: 1, Document: 1, Face: 1}
 	l.give(scan)
 	l.wait(time.Second)
 }
@@ -21,7 +22,7 @@ func TestWithALeakedPortraitTheCycleTurnsToHeatAndRadar(t *testing.T) {
 	l := newLane(t)
 	l.scanLeaked()
 	l.expectPrompts("stand_still")
-	l.give(Face{Face: l.face, Liveness: judge.Passed})
+	l.noHeat = false
 	l.wait(time.Second)
 	l.expect(message.Decided, message.Proceed, "credentials_leaked", "face_matched")
 }
@@ -32,5 +33,5 @@ func TestAMatchWithALeakedPortraitIsNotEnough(t *testing.T) {
 	for len(l.records) == 0 {
 		l.wait(time.Second)
 	}
-	l.expect(message.Decided, message.Refer, "credentials_leaked", "impostor_over_limit")
+	l.expect(message.Decided, message.Refer, "credentials_leaked", "liveness_unknown")
 }

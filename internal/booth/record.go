@@ -15,10 +15,18 @@ import (
 type Record struct {
 	Summary  message.Summary
 	Evidence Evidence
+	// Documents were handed in. They are no part of what the journal stores.
+	Documents []Document
 }
 
-// EvidenceVersion rises only if the meaning of a stored key changes.
-const EvidenceVersion = 1
+// Adverse reports whether a second try must not undo the record's referral: it is
+// for a refuted proof, or by lot.
+func (r *Record) Adverse() bool {
+	return r.Evidence.Findings.Refuted != 0 || slices.ContainsFunc(r.Summary.Reasons, func(r message.Reason) bool { return r.Code == RandomReferral })
+}
+
+// EvidenceVersion rises only if the meaning of a stored key changes, or of its absence.
+const EvidenceVersion = 2
 
 // Evidence is what a summary rests on. It holds no biometrics.
 type Evidence struct {
@@ -35,10 +43,25 @@ func ParseEvidence(data []byte) (e Evidence, err error) {
 	if err := json.Unmarshal(data, &e); err != nil {
 		return e, fmt.Errorf("its evidence: %w", err)
 	}
+	if e.Version == 1 {
+		e.migrate()
+	}
 	if e.Version != EvidenceVersion {
-		return e, fmt.Errorf("its evidence has version %d, and this release reads %d", e.Version, EvidenceVersion)
+		return e, fmt.Errorf("its evidence has version %d, and this release reads up to %d", e.Version, EvidenceVersion)
 	}
 	return e, nil
+}
+
+// migrate writes out what version 1 left implicit.
+func (e *Evidence) migrate() {
+	f := &e.Findings
+	e.Version, f.History, f.Stay, f.Face.List = 2, judge.NotReferred, judge.Confirmed, judge.NoList
+	if e.Cause == "unconfirmed" {
+		e.Cause, f.Stay = "", ""
+	}
+	if f.Face.Listed.Known() {
+		f.Face.List = judge.ListLoaded
+	}
 }
 
 // CheckRun is a check that was started, in seconds from the crossing's start.
@@ -56,7 +79,7 @@ const (
 	Superseded    Cause = "superseded"
 	PersonChanged Cause = "person_changed"
 	TakenOver     Cause = "manual"
-	Unconfirmed   Cause = "unconfirmed"
+	LateFinding   Cause = "late_finding"
 )
 
 var endingTexts = map[string]string{
@@ -64,16 +87,25 @@ var endingTexts = map[string]string{
 	string(Superseded):        "The next crossing began before this one had ended.",
 	string(PersonChanged):     "Another person took the traveller's place.",
 	string(TakenOver):         "The booth was switched to manual.",
-	string(Unconfirmed):       "The booth could not confirm that the traveller, and nobody else, was still there.",
+	string(LateFinding):       "The kiosk reported a failure after the traveller's crossing had ended.",
 	string(message.Abandoned): "The traveller left.",
 	string(message.TimedOut):  "The crossing ran out of time.",
 	string(message.Restart):   "The booth restarted during the crossing.",
 }
 
-// Conclude fills in a summary's assessment and recommendation. The judge must
-// have the evidence's policy. The estimator may be nil.
+// The codes of the reasons for referring a traveller whom the judge would pass.
+const (
+	EstimatedDamage = "estimated_damage"
+	RandomReferral  = "random_referral"
+)
+
+// Conclude fills in a summary's assessment and recommendation. It is the only
+// source of advice. The judge must have the evidence's policy. The estimator may
+// be nil.
 func (e *Evidence) Conclude(j *judge.Judge, learned *estimator.Estimator, s message.Summary) message.Summary {
-	s.Assessment, s.Model, s.Estimates = j.Assess(&e.Findings), j.Model().Hash, nil
+	e.Findings.Hold()
+	s.Assessment, s.Estimates = j.Assess(&e.Findings), nil
+	s.Model, s.JudgedBy = j.Model().Hash, j.Model().Cite(s.JudgedBy)
 	if learned != nil {
 		s.Estimates = new(learned.Estimate(&e.Findings, &e.Policy))
 	}
@@ -82,21 +114,20 @@ func (e *Evidence) Conclude(j *judge.Judge, learned *estimator.Estimator, s mess
 		interruption = string(s.Ended)
 	}
 	if interruption != "" {
-		s.Reasons = slices.Insert(s.Reasons, 0, message.Reason{Code: interruption, Text: endingTexts[interruption]})
+		// What was found against the traveller comes first.
+		at := len(e.Findings.Refuted.Reasons())
+		s.Reasons = slices.Insert(s.Reasons, at, message.Reason{Code: interruption, Text: endingTexts[interruption]})
 	}
 
-	switch {
-	case s.Ended == message.Abandoned && !e.Findings.Face.Hit:
+	switch s.Recommendation = message.Refer; {
+	case s.Ended == message.Abandoned && e.Findings.Refuted == 0:
 		s.Recommendation = message.None
-	case interruption != "" || j.Obstacles(&e.Findings) != 0:
-		s.Recommendation = message.Refer
+	case interruption != "" || !j.Obstacles(&e.Findings).None():
 	case s.Estimates != nil && s.Estimates.FavourReferral():
-		s.Recommendation = message.Refer
 		s.Reasons = slices.Insert(s.Reasons, 0, message.Reason{
 			Code: EstimatedDamage, Text: "Earlier crossings with such findings make a check worth its delay.",
 		})
 	case e.Draw < e.Policy.RandomReferrals:
-		s.Recommendation = message.Refer
 		s.Reasons = slices.Insert(s.Reasons, 0, message.Reason{
 			Code: RandomReferral, Text: "Chosen at random for a check; the booth would have let the traveller proceed.",
 		})
@@ -106,16 +137,9 @@ func (e *Evidence) Conclude(j *judge.Judge, learned *estimator.Estimator, s mess
 	return s
 }
 
-// The codes of the reasons for referring a traveller whom the judge would pass.
-const (
-	EstimatedDamage = "estimated_damage"
-	RandomReferral  = "random_referral"
-)
-
-// Interrupted returns the record of a crossing that was open when the agent
-// died. Its findings died with it.
-func (b *Booth) Interrupted(crossing, transaction string) *Record {
-	e := Evidence{Version: EvidenceVersion, Policy: b.settings.Policy}
-	summary := message.Summary{Crossing: crossing, Transaction: transaction, Ended: message.Restart}
-	return &Record{e.Conclude(b.judge, nil, summary), e}
+// conclude makes the record of a crossing.
+func (b *Booth) conclude(e Evidence, s message.Summary, documents []Document) *Record {
+	e.Version, e.Policy, s.JudgedBy = EvidenceVersion, b.settings.Policy, b.equipment.Basis
+	s = e.Conclude(b.judge, b.estimator, s)
+	return &Record{s, e, documents}
 }

@@ -23,6 +23,8 @@ type Settings struct {
 	Questions []string `yaml:"questions"`
 	// Always names the checks that everyone gets, needed or not.
 	Always []Check `yaml:"always"`
+	// Issuers holds the codes of issuers that the site accepts besides ICAO's.
+	Issuers []string `yaml:"issuers"`
 }
 
 // DefaultSettings returns the settings of a site that has changed none.
@@ -60,6 +62,11 @@ func (s *Settings) Check(report func(key, problem string)) {
 	for _, code := range s.Questions {
 		if !isPromptCode(code) {
 			report("questions", fmt.Sprintf("%q is not a prompt code; use lower-case letters, digits and _", code))
+		}
+	}
+	for _, code := range s.Issuers {
+		if code == "" || len(code) > 3 || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+			report("issuers", fmt.Sprintf("%q is not an issuer's code; use one to three capital letters, without fillers", code))
 		}
 	}
 	for _, name := range s.Always {

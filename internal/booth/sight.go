@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/perception"
 )
 
@@ -11,8 +12,6 @@ const (
 	// maxLooks is how often a traveller is asked to look at the camera. As many
 	// looks again are not counted if they bring no usable picture.
 	maxLooks = 3
-	// enoughPictures is how many pictures confirm a match or a hit.
-	enoughPictures = 5
 	// freshPicture is how old the latest picture of a face that proceeds may be.
 	freshPicture = 3 * time.Second
 	// amplePictures is how many pictures it takes for the closest to have shown.
@@ -91,21 +90,15 @@ func (b *Booth) allowedLooks() int {
 // stillThere reports whether the face that matched is the one at the kiosk now.
 func (b *Booth) stillThere() bool {
 	c := b.crossing
-	if !c.findings.Face.Matched || b.sensors[frame.CameraSensor] == frame.Absent {
-		return true // There is no match to go stale, or its recording has ended.
+	if !c.findings.Face.Matched {
+		return true // There is no match to go stale.
 	}
 	return c.pictureAt >= b.zone.goneAt && b.now.Sub(c.pictureAt) <= freshPicture
 }
 
-// wantsLook reports whether a face that has passed should be asked for again.
-func (b *Booth) wantsLook() bool {
-	stale := b.stayLeft() <= 0 && !b.zone.gone && !b.stillThere()
-	return (stale || b.crossing.closeCall()) && b.triesLeft(look, &b.crossing.findings) > 0
-}
-
 // closeCall reports whether a face that has passed deserves a further look.
 func (c *crossing) closeCall() bool {
-	return c.pictures < enoughPictures && (c.tries[look] == 0 || c.running.is(look)) ||
+	return c.pictures < judge.EnoughPictures && (c.tries(look) == 0 || c.running.is(look)) ||
 		c.pictures < amplePictures && c.listedOver(mayBeNearList) || c.listedOver(nearList)
 }
 

@@ -49,9 +49,9 @@ func (b *Booth) playback(in Playback) error {
 	} else if b.speaking.prompt == in.Prompt {
 		b.speaking = speaking{}
 	}
-	if c != nil && c.running.active && c.prompt.ID == in.Prompt {
+	if c != nil && c.running.check != nil && c.prompt.ID == in.Prompt {
 		c.running.until = from.Add(c.running.window)
-		c.running.listening = c.running.is(askQuestion) && !in.Playing
+		c.running.listening = c.running.check.listens && !in.Playing
 	}
 	return nil
 }
@@ -60,7 +60,6 @@ func (b *Booth) playback(in Playback) error {
 type Status struct {
 	message.State
 	Transaction string
-	Reference   string // of the document held
 	Prompt      Prompt
 	Muted       bool // the kiosk itself is speaking
 	Listening   bool // for the answer to a question that has been played
@@ -76,8 +75,7 @@ func (b *Booth) Status() Status {
 	case c != nil:
 		s.Mode, s.Crossing, s.Stage = message.Screening, c.id, c.stage()
 		s.Transaction, s.Prompt, s.Listening = c.transaction, c.prompt, c.running.listening
-		s.Reference = c.reference
-		s.LookCloser = c.running.is(standStill) || c.running.is(turnAround)
+		s.LookCloser = c.running.check != nil && c.running.check.looksCloser
 	case b.last.prompt.Code == PromptWait:
 		s.Mode, s.Crossing, s.Prompt = message.Waiting, b.last.crossing, b.last.prompt
 	default:
@@ -88,8 +86,8 @@ func (b *Booth) Status() Status {
 
 func (c *crossing) stage() message.Stage {
 	switch {
-	case c.running.active:
-		return checks[c.running.id].stage
+	case c.running.check != nil:
+		return c.running.check.stage
 	case c.findings.Document.Clean():
 		return message.Authentication
 	}
@@ -113,7 +111,7 @@ func (b *Booth) Referral() float64 {
 	switch {
 	case c == nil:
 		return 0
-	case c.findings.Document.Scans > 0 && !c.running.active && !b.hopeful():
+	case c.findings.Document.Scans > 0 && c.running.check == nil && !b.hopeful():
 		return 1
 	}
 	return b.judge.Referral(&c.findings)

@@ -69,7 +69,7 @@ func TestTheHostsFailedLivenessStands(t *testing.T) {
 	l.wait(time.Second)
 	l.give(Liveness{l.id(), judge.Failed})
 	l.give(Liveness{l.id(), judge.Passed})
-	l.give(Scan{Identity: 1, Results: judge.Document{CheckDigits: judge.Passed}})
+	l.give(read(1))
 	l.wait(time.Minute)
 	l.expect(message.Decided, message.Refer, "host_liveness_failed")
 }

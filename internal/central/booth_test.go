@@ -180,3 +180,5 @@ func (b *booth) awaitAll(s *testenv.Subscriber) {
 		}
 	}
 }
+
+func (*booth) Forget(string) error { return nil }

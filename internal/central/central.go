@@ -49,6 +49,8 @@ type Handler interface {
 	Explain(ctx context.Context, crossing Crossing) (json.RawMessage, error)
 	// SetManual stops or resumes screening.
 	SetManual(ctx context.Context, manual bool, why string) error
+	// Forget drops a traveller's reference from all that is not yet in the journal.
+	Forget(reference string) error
 	// CheckDesired says whether content is valid and within the memory budget.
 	CheckDesired(name string, content []byte) error
 	// ApplyDesired waits until no crossing is open, and switches. Empty content

@@ -84,8 +84,9 @@ func (c *Central) carryOut(ctx context.Context, command message.Command) message
 		reply.First = c.journal.Extent().First
 		c.link.Resend(message.Range{From: command.From, To: command.To})
 	case message.Erase:
+		forgotten := c.handler.Forget(command.Reference.String())
 		reply.Erased, err = c.journal.Erase(ctx, command.Reference)
-		err = errors.Join(err, c.advance().erase(command.Reference, command.Expires))
+		err = errors.Join(err, forgotten, c.advance().erase(command.Reference, command.Expires))
 	}
 	switch {
 	case errors.Is(err, ErrNoCrossing):

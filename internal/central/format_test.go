@@ -39,7 +39,8 @@ func TestAStateFolderOfFormatOneOpensWhole(t *testing.T) {
 		len(impostor.Outcomes) != 2 || impostor.Outcomes[1].Outcome.Officer != "17" {
 		t.Errorf("the crossing: %s", impostor.Summary.Payload)
 	}
-	if open, _ := c.Interrupted(); open.Crossing != "20cccd64cae6" || open.Transaction != "t-open" ||
+	var open struct{ Crossing, Transaction, Reference string }
+	if note, _ := c.Interrupted(); json.Unmarshal(note, &open) != nil || open.Crossing != "20cccd64cae6" || open.Transaction != "t-open" ||
 		open.Reference != "253067313f6ed4036b7790a81d65abc56ecfa81325ad998ee06bc4fb12a9fc69" {
 		t.Errorf("the open crossing: %+v", open)
 	}

@@ -3,6 +3,7 @@ package central
 import (
 	"encoding/json"
 	"errors"
+	"time"
 
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/uplink/message"
@@ -47,29 +48,23 @@ func (c *Central) StoreModel(model []byte) (string, error) { return c.journal.St
 // Model returns a stored model.
 func (c *Central) Model(hash string) ([]byte, error) { return c.journal.Model(hash) }
 
-// OpenCrossing is what is remembered of a crossing until its summary.
-type OpenCrossing struct {
-	Crossing    string `json:"crossing"`
-	Transaction string `json:"transaction,omitempty"`
-	Reference   string `json:"reference,omitempty"`
-}
-
-// NoteOpen remembers the crossing under way; call it again when more is known.
-// Appending its summary ends the note. It does not wait for the disk.
-func (c *Central) NoteOpen(open OpenCrossing) error {
-	data, err := json.Marshal(open)
-	if err != nil {
-		return err
+// NoteOpen remembers the crossing under way, with a little JSON about it; call it
+// again when more is known. Appending its summary ends the note. Unless it is
+// urgent, it does not wait for the disk.
+func (c *Central) NoteOpen(crossing string, data json.RawMessage, urgent bool) error {
+	err := c.journal.SetNote(crossing, data)
+	if err == nil && urgent {
+		err = c.journal.SyncNote()
 	}
-	return c.journal.SetNote(open.Crossing, data)
+	return err
 }
 
-// Interrupted returns, after Open, the crossing that the last run left without
-// a summary. Append one for it before noting another.
-func (c *Central) Interrupted() (open OpenCrossing, ok bool) {
-	data, ok := c.journal.Note()
-	return open, ok && json.Unmarshal(data, &open) == nil
-}
+// Interrupted returns, after Open, the note of the crossing that the last run left
+// without a summary. Append one for it before noting another.
+func (c *Central) Interrupted() (data json.RawMessage, ok bool) { return c.journal.Note() }
+
+// Running returns for how long the booth has run, in all.
+func (c *Central) Running() time.Duration { return c.journal.Running() }
 
 // Crossing is what the journal holds of one crossing.
 type Crossing struct {

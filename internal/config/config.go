@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"regexp"
 
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/central"
@@ -82,6 +83,20 @@ func Salvage(path string, text []byte) (c *Config, sound func(section string) bo
 		c.resolve(filepath.Dir(path), report.Add)
 	}
 	return c, report.Sound, report.Err()
+}
+
+// watchlistKey finds the key even in a file that is not YAML, or in the wrong section.
+var watchlistKey = regexp.MustCompile(`(?im)^[^#\n]*\bwatch[_ -]?lists?["']?\s*:`)
+
+// WatchlistIn returns the watchlist that a rejected config file asks for, or "".
+// If it asks for one and the name cannot be made out, that is the file's own path.
+func WatchlistIn(path string) string {
+	text, _ := yamlfile.Read(path) // What cannot be read asks for nothing.
+	c, _, _ := Salvage(path, text)
+	if c.Face.Watchlist == "" && watchlistKey.Match(text) {
+		return path
+	}
+	return c.Face.Watchlist
 }
 
 // CheckForm reports the mistakes of syntax, keys and types in a config that need

@@ -22,7 +22,9 @@ import (
 type Booth interface {
 	// Apply gives the booth an input and returns its state afterwards.
 	Apply(booth.Input) (State, error)
-	HandIn(Document) (State, error)
+	HandIn(Document) error
+	// Salvage takes what is adverse in a call that was turned down.
+	Salvage(Remains)
 	Decide(message.Outcome) error
 	SetManual(manual bool, officer string) error
 	SetTime(time.Time) error

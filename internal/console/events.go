@@ -2,7 +2,6 @@ package console
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -14,7 +13,7 @@ const (
 	heartbeat = 10 * time.Second
 )
 
-var errBusy = errors.New("too many event streams are open")
+var errStreams = fmt.Errorf("%w: too many event streams are open", errBusy)
 
 // events streams the state as server-sent events. A slow client misses states
 // but always gets the latest, so it never holds the booth up.
@@ -25,7 +24,7 @@ func events(b Booth) handler {
 		case streams <- struct{}{}:
 			defer func() { <-streams }()
 		default:
-			return errBusy
+			return errStreams
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		control := http.NewResponseController(w)

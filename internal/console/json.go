@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,7 @@ const (
 
 var (
 	errNoCall   = errors.New("/openapi.yaml lists the calls")
+	errBusy     = errors.New("the booth is busy")
 	errNotJSON  = errors.New("send the body as application/json")
 	errTooLarge = errors.New("the body is too large")
 )
@@ -51,24 +54,51 @@ var problems = []struct {
 	{booth.ErrNoMoreScans, http.StatusConflict, "no_more_scans"},
 }
 
-// decode reads a request's JSON body. An empty body is an empty object.
-func decode(r *http.Request, limit int64, body any) error {
+// decode reads a request's JSON body.
+func decode(r *http.Request, request any) error {
+	if err := checkHeaders(r, maxBody); err != nil {
+		return err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxBody))
+	if err != nil {
+		return explain(err)
+	}
+	return parse(body, request)
+}
+
+func checkHeaders(r *http.Request, limit int64) error {
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	switch {
-	case r.ContentLength == 0:
-		return nil
-	case kind != "application/json":
+	case r.ContentLength != 0 && kind != "application/json":
 		return errNotJSON
 	case r.ContentLength > limit:
 		return explain(&http.MaxBytesError{Limit: limit})
 	}
-	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, limit))
+	return nil
+}
+
+// parse reads a JSON body. An empty one is an empty object.
+func parse(body []byte, request any) error {
+	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(body); err != nil && !errors.Is(err, io.EOF) {
+	if err := decoder.Decode(request); err != nil && !errors.Is(err, io.EOF) {
 		return explain(err)
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
 		return badf("something follows the body's JSON object")
+	}
+	return checkNames(body)
+}
+
+// checkNames refuses a member that is given twice, in any case. The decoder would
+// let the last one win. No request has one name in two of its objects.
+func checkNames(body []byte) error {
+	var names []string
+	for name := range members(bytes.NewReader(body)) {
+		if slices.ContainsFunc(names, func(earlier string) bool { return strings.EqualFold(earlier, name) }) {
+			return badf("%.40q is given twice", name)
+		}
+		names = append(names, name)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ info:
   version: "1"
   description: |
     Drives one booth from the kiosk's host program, and serves the officer's console. It works with the broker down.
-    Unknown keys in a request are errors; clients must ignore unknown keys in a response.
+    Unknown or repeated keys in a request are errors; clients must ignore unknown keys in a response.
     A body may hold 16 KiB, or 6 MiB for a document.
 servers: [{url: "http://127.0.0.1:8080"}]
 security: [{}, {token: []}]
@@ -16,7 +16,7 @@ paths:
       responses: &state
         "200": {description: The booth's state, content: {application/json: {schema: {$ref: "#/components/schemas/State"}}}}
         default: &problem
-          description: The call was turned down and changed nothing
+          description: The call was turned down. It changed nothing, except that a failure which it reported stands
           content: {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}
   /v1/events:
     get:
@@ -87,7 +87,7 @@ paths:
     parameters: *id
     post:
       summary: Hand in the host's own presentation-attack verdict
-      description: Send it before the document, since a crossing can be decided as soon as that arrives.
+      description: A failure stands. Send the verdict before the document, since a crossing can be decided as soon as that arrives.
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/LivenessRequest"}}}}
       responses: *state
   /v1/crossings/{id}/cancel:
@@ -205,8 +205,7 @@ components:
         decision: {enum: [cleared, secondary, refused]}
         findings:
           type: object
-          description: The hazards that the officer confirmed to be present (true) or absent (false).
-          propertyNames: {enum: [invalid_document, impostor, listed_person, concealed_item, tailgating, impairment]}
+          description: The hazards, named as in a summary, that the officer confirmed to be present (true) or absent (false).
           additionalProperties: {type: boolean}
         correction: {type: boolean}
     ManualRequest:
@@ -275,7 +274,7 @@ components:
       required: [crossing]
       properties:
         crossing: {type: string}
-        assessment: {type: object, description: "While open: a summary's risk, trust, hazards, stages and reasons so far."}
+        assessment: {type: object, description: "While open: a summary's risk, trust, hazards, stages, proofs and reasons so far."}
         referral: {type: number, description: "While open: the probability that it ends in a referral."}
         time: {type: string, format: date-time}
         summary: {type: object, description: "Once ended: as on the MQTT topic summary."}

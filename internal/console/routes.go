@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"sync"
 
 	"example.org/edge-agent/internal/booth"
 )
@@ -15,11 +14,14 @@ type handler func(http.ResponseWriter, *http.Request) error
 type endpoint func(*http.Request) (any, error)
 
 // api serves one booth.
-type api struct{ Booth }
+type api struct {
+	Booth
+	largeBody chan struct{} // is held while one is in memory
+}
 
 // routes is the whole API. A test holds openapi.yaml to it.
 func routes(b Booth) map[string]handler {
-	a := api{b}
+	a := api{b, make(chan struct{}, 1)}
 	return map[string]handler{
 		"GET /v1/state":  answer(func(*http.Request) (any, error) { return a.state(), nil }),
 		"GET /v1/events": events(b),
@@ -29,10 +31,10 @@ func routes(b Booth) map[string]handler {
 		"PUT /v1/crossings/{id}/declaration": a.drive(func() order { return new(Declaration) }),
 		"POST /v1/crossings/{id}/prompt":     a.drive(func() order { return new(PromptRequest) }),
 		"POST /v1/crossings/{id}/answer":     a.drive(func() order { return new(AnswerRequest) }),
-		"POST /v1/crossings/{id}/liveness":   a.drive(func() order { return new(LivenessRequest) }),
+		"POST /v1/crossings/{id}/liveness":   a.report(booth.LivenessReport, maxBody, a.vouch),
 		"POST /v1/crossings/{id}/cancel":     a.drive(func() order { return new(cancelRequest) }),
 		"POST /v1/crossings/{id}/end":        a.drive(func() order { return new(endRequest) }),
-		"POST /v1/crossings/{id}/document":   oneAtATime(answer(a.handIn)),
+		"POST /v1/crossings/{id}/document":   a.report(booth.ScanReport, maxDocumentBody, a.handIn),
 
 		"GET /v1/crossings":                  answer(func(*http.Request) (any, error) { return b.Recent() }),
 		"GET /v1/crossings/{id}":             answer(func(r *http.Request) (any, error) { return b.Crossing(r.PathValue("id")) }),
@@ -65,16 +67,6 @@ func answer(e endpoint) handler {
 	}
 }
 
-// oneAtATime keeps large bodies from piling up in memory.
-func oneAtATime(handle handler) handler {
-	var turn sync.Mutex
-	return func(w http.ResponseWriter, r *http.Request) error {
-		turn.Lock()
-		defer turn.Unlock()
-		return handle(w, r)
-	}
-}
-
 // picture answers with what write makes, unless that fails.
 func picture(contentType string, write func(w io.Writer, crossing string) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
@@ -97,7 +89,7 @@ type order interface {
 func (a api) drive(newOrder func() order) handler {
 	return answer(func(r *http.Request) (any, error) {
 		request := newOrder()
-		if err := decode(r, maxBody, request); err != nil {
+		if err := decode(r, request); err != nil {
 			return nil, err
 		}
 		in, err := request.input(r.PathValue("id"))
@@ -113,22 +105,34 @@ func (a api) state() State {
 	return state
 }
 
-func (a api) handIn(r *http.Request) (any, error) {
+func (a api) handIn(crossing string, body []byte) error {
 	var request DocumentRequest
 	defer func() { clear(request.Portrait) }()
-	if err := decode(r, maxDocumentBody, &request); err != nil {
-		return nil, err
+	if err := parse(body, &request); err != nil {
+		return err
 	}
-	document, err := request.parse(r.PathValue("id"))
+	document, err := request.parse(crossing)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	return a.HandIn(document)
 }
 
+func (a api) vouch(crossing string, body []byte) error {
+	var request LivenessRequest
+	if err := parse(body, &request); err != nil {
+		return err
+	}
+	in, err := request.input(crossing)
+	if err == nil {
+		_, err = a.Apply(in)
+	}
+	return err
+}
+
 func (a api) decide(r *http.Request) (any, error) {
 	var request DecisionRequest
-	if err := decode(r, maxBody, &request); err != nil {
+	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
 	if err := a.Decide(request.outcome(r.PathValue("id"))); err != nil {
@@ -139,7 +143,7 @@ func (a api) decide(r *http.Request) (any, error) {
 
 func (a api) switchManual(r *http.Request) (any, error) {
 	var request ManualRequest
-	if err := decode(r, maxBody, &request); err != nil {
+	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
 	if err := checkSwitch("manual", request.Manual, "officer", request.Officer); err != nil {
@@ -151,7 +155,7 @@ func (a api) switchManual(r *http.Request) (any, error) {
 
 func (a api) tellTime(r *http.Request) (any, error) {
 	var request TimeRequest
-	if err := decode(r, maxBody, &request); err != nil {
+	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
 	err := a.SetTime(request.Time)
@@ -160,7 +164,7 @@ func (a api) tellTime(r *http.Request) (any, error) {
 
 func (a api) switchMaintenance(r *http.Request) (any, error) {
 	var request MaintenanceRequest
-	if err := decode(r, maxBody, &request); err != nil {
+	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
 	if err := checkSwitch("maintenance", request.Maintenance, "technician", request.Technician); err != nil {
@@ -172,7 +176,7 @@ func (a api) switchMaintenance(r *http.Request) (any, error) {
 
 func (a api) calibrate(r *http.Request) (any, error) {
 	var request CalibrationRequest
-	if err := decode(r, maxBody, &request); err != nil {
+	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
 	step, err := oneOf("step", request.Step, EmptyBooth, Zone)

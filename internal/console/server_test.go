@@ -13,13 +13,17 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"example.org/edge-agent/internal/booth"
 )
 
 // idleBooth can tell its state and ignore a document, and must be asked nothing else.
 type idleBooth struct{ Booth }
 
-func (idleBooth) Watch() (State, <-chan struct{}) { return State{}, nil }
-func (idleBooth) HandIn(Document) (State, error)  { return State{}, nil }
+func (idleBooth) Watch() (State, <-chan struct{})  { return State{}, nil }
+func (idleBooth) HandIn(Document) error            { return nil }
+func (idleBooth) Salvage(Remains)                  {}
+func (idleBooth) Apply(booth.Input) (State, error) { return State{}, nil }
 
 func TestAMalformedCallIsToldWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ method, path, body, want string }{

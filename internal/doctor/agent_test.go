@@ -79,7 +79,7 @@ func TestARunningAgentIsAskedAndLeftInPeace(t *testing.T) {
 	}
 
 	// A config that says nothing of the agent must not lead to its devices.
-	a.RejectConfig(errors.New("the file is empty"))
+	a.RejectConfig(errors.New("the file is empty"), "")
 	b.options.ServiceState = b.path("state")
 	b.examine("", "config", "sensor.uwb", "warning.config_rejected").says("service", "running")
 }

@@ -108,7 +108,7 @@ func keep(dir string, text []byte) error {
 func (s *service) reject(a *agent.Agent, cause error) {
 	if cause != nil {
 		s.log.Error("the config is rejected; the last good one holds", "error", cause)
-		a.RejectConfig(cause)
+		a.RejectConfig(cause, config.WatchlistIn(s.path))
 	}
 }
 

@@ -82,6 +82,8 @@ func (c *camera) Report() perception.Face {
 
 func (*camera) CanVerify() bool { return true }
 
+func (c *camera) Listed() int { return c.watchlist }
+
 func (c *camera) MatchThreshold() perception.LogRatio { return c.calibration.MatchThreshold() }
 
 func (c *camera) sense(a *agent.Agent, now frame.Time) {

@@ -44,7 +44,7 @@ func (z Zone) Liveness(face perception.Face, heat perception.Heat, radar percept
 
 func (z Zone) warm(seen perception.Box, heat perception.Heat) perception.Observation[bool] {
 	if !heat.Face.Known() {
-		if heat.Present.Value {
+		if heat.Present.Value || heat.Bodies.Value > 0 {
 			return perception.Observation[bool]{} // A body whose face is unplaced says nothing either way.
 		}
 		return heat.Present
@@ -55,7 +55,8 @@ func (z Zone) warm(seen perception.Box, heat perception.Heat) perception.Observa
 }
 
 func (z Zone) solid(face perception.Face, radar perception.Radar) perception.Observation[bool] {
-	if !radar.Present.Value || !radar.Range.Known() || !face.Range.Known() {
+	// Someone just beyond the zone is not present, but has a range.
+	if !radar.Range.Known() || !face.Range.Known() {
 		return radar.Present
 	}
 	gap := math.Abs(float64(radar.Range.Value - z.RadarShift - face.Range.Value))

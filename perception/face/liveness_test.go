@@ -31,6 +31,7 @@ func TestLiveness(t *testing.T) {
 		"the body is far away": {usual.Liveness(seen, warm(0.3), echo(2.2)), dead},
 		"mounted apart":        {shifted.Liveness(seen, warm(0.8), echo(2.2)), live},
 		"radar alone":          {usual.Liveness(seen, perception.Heat{}, echo(0.8)), perception.Observe(true, 0.5)},
+		"just out of reach":    {got: usual.Liveness(seen, perception.Heat{Present: cold.Present, Bodies: perception.Observe(1, 1)}, perception.Radar{})},
 		"no other sensor":      {got: usual.Liveness(seen, perception.Heat{}, perception.Radar{})},
 		"stale reports":        {got: usual.Liveness(later, cold, echo(3))},
 		"no face":              {got: usual.Liveness(perception.Face{}, cold, echo(3))},

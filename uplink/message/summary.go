@@ -1,5 +1,7 @@
 package message
 
+import "crypto/sha256"
+
 // Summary is the result of one crossing. It is advice: an officer decides.
 type Summary struct {
 	Crossing string `json:"crossing"`
@@ -14,7 +16,30 @@ type Summary struct {
 	// Estimates is there if the booth has an estimator.
 	Estimates *Estimates `json:"estimates,omitempty"`
 	Model     string     `json:"model"` // "sha256:" and the model's hash
+	// JudgedBy is missing from records that were judged under the first rules.
+	JudgedBy Basis `json:"judged_by,omitzero"`
 }
+
+// Basis cites what a crossing was judged by, besides the model and the estimator.
+// Whatever the booth does not have, or has built in, is left out.
+type Basis struct {
+	Software string `json:"software,omitempty"` // the agent's version
+	Rules    int    `json:"rules"`              // the version of the table of proofs
+	Curves   Digest `json:"curves"`             // that turn weak cues into evidence
+	// AddedNodes are those that the model lacks, and took from the built-in one.
+	AddedNodes  Digest `json:"added_nodes,omitempty"`
+	Weights     Digest `json:"weights,omitempty"`
+	Calibration Digest `json:"calibration,omitempty"`
+	Watchlist   Digest `json:"watchlist,omitempty"`
+	Detector    Digest `json:"detector,omitempty"` // the radar's
+	Credentials Digest `json:"credentials,omitempty"`
+}
+
+// Digest is the first 16 hexadecimal digits of a SHA-256 hash.
+type Digest string
+
+// DigestOf returns the digest of a file's content.
+func DigestOf(content []byte) Digest { return Digest(Hash(sha256.Sum256(content)).String()[:16]) }
 
 // Assessment is what a booth believes about a crossing, finished or not.
 type Assessment struct {
@@ -25,8 +50,23 @@ type Assessment struct {
 	Consensus    Consensus               `json:"consensus"`
 	Hazards      map[Hazard]HazardBelief `json:"hazards"`
 	Stages       []StageResult           `json:"stages"`
-	Reasons      []Reason                `json:"reasons"`
+	// Proofs says, by name, where each proof stands. It is missing from records that
+	// were judged under the first rules.
+	Proofs  map[string]ProofState `json:"proofs,omitempty"`
+	Reasons []Reason              `json:"reasons"`
 }
+
+// ProofState is where a proof stands. Nobody proceeds with one that is refuted or
+// unknown.
+type ProofState string
+
+// The states of a proof.
+const (
+	ProofEstablished ProofState = "established"
+	ProofRefuted     ProofState = "refuted"
+	ProofUnknown     ProofState = "unknown"
+	ProofNotRequired ProofState = "not_required"
+)
 
 // Ending says how a crossing came to its end.
 type Ending string
@@ -46,7 +86,7 @@ type Recommendation string
 const (
 	Proceed Recommendation = "proceed"
 	Refer   Recommendation = "refer"
-	None    Recommendation = "none" // the person left
+	None    Recommendation = "none" // the person left, and nothing was found against them
 )
 
 // Bounds is a lower and an upper probability.
@@ -71,24 +111,6 @@ type Trust struct {
 type Consensus struct {
 	Risk     Bounds  `json:"risk"`     // belief and plausibility of any hazard
 	Conflict float64 `json:"conflict"` // 0 when they agree, 1 when they contradict each other
-}
-
-// Hazard is something that screening looks for.
-type Hazard string
-
-// The hazards.
-const (
-	InvalidDocument Hazard = "invalid_document"
-	Impostor        Hazard = "impostor"
-	ListedPerson    Hazard = "listed_person"
-	ConcealedItem   Hazard = "concealed_item"
-	Tailgating      Hazard = "tailgating"
-	Impairment      Hazard = "impairment"
-)
-
-// Hazards lists every hazard.
-func Hazards() [6]Hazard {
-	return [...]Hazard{InvalidDocument, Impostor, ListedPerson, ConcealedItem, Tailgating, Impairment}
 }
 
 // HazardBelief is the belief in one hazard. When nothing measured the hazard,

@@ -112,7 +112,7 @@ func (e *Estimator) Estimate(f *judge.Findings, policy *judge.Policy) message.Es
 	for _, hazard := range message.Hazards() {
 		if predictor := e.predictors[hazard]; predictor != nil {
 			p := chance(predictor.Predict(e.features[:]))
-			harm, innocent = harm+p*policy.Impacts[hazard], innocent*(1-p)
+			harm, innocent = harm+p*policy.Impact(hazard), innocent*(1-p)
 		}
 	}
 	stakes := e.file.Stakes
@@ -126,7 +126,7 @@ func (e *Estimator) Estimate(f *judge.Findings, policy *judge.Policy) message.Es
 // MeanHarm returns the damage of proceeding that knowing no findings would predict.
 func (e *Estimator) MeanHarm(policy *judge.Policy) (harm float64) {
 	for _, hazard := range message.Hazards() {
-		harm += chance(e.file.Hazards[hazard].Mean) * policy.Impacts[hazard]
+		harm += chance(e.file.Hazards[hazard].Mean) * policy.Impact(hazard)
 	}
 	return harm
 }

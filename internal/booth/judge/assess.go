@@ -10,41 +10,42 @@ import (
 
 // Assess weighs all the findings, the advisory ones too.
 func (j *Judge) Assess(f *Findings) message.Assessment {
-	obstacles := j.Obstacles(f)
+	obstacles, decisive := j.Obstacles(f), f.Decisive()
 	a := message.Assessment{
-		Hazards: make(map[message.Hazard]message.HazardBelief, numHazards),
+		Hazards: make(map[message.Hazard]message.HazardBelief, len(hazards)),
 		Stages:  make([]message.StageResult, numStages),
+		Proofs:  make(map[string]message.ProofState, len(proofs)),
 	}
-	substates := f.substates()
-	for i, stage := range message.Stages() {
-		a.Stages[i] = message.StageResult{
-			Name: stage, Status: substates[i].status, Substate: substates[i].code, Required: j.policy.requires(stage),
-		}
+	for i := range proofs {
+		a.Proofs[proofs[i].name] = proofs[i].published(&decisive, &j.policy)
 	}
-	for _, hazard := range message.Hazards() {
-		a.Hazards[hazard] = message.HazardBelief{}
+	for i := range stages {
+		a.Stages[i] = message.StageResult{Name: stages[i].name, Required: j.policy.requires(stages[i].name)}
+		a.Stages[i].Status, a.Stages[i].Substate = stages[i].standing(f)
+	}
+	for _, h := range hazards {
+		a.Hazards[h.name] = message.HazardBelief{}
 	}
 	var err error
 	if a.Risk, a.Trust, err = j.Measure(f); err != nil {
-		unknown := message.Bounds{0, 1}
-		a.Risk = message.Risk{P: 1, Interval: unknown, DS: unknown, DSm: unknown, Fuzzy: [3]float64{0, 1, 1}}
-		a.Consensus, a.Reasons = message.Consensus{Risk: unknown, Conflict: 1}, []message.Reason{modelConflict}
+		anything := message.Bounds{0, 1}
+		a.Risk = message.Risk{P: 1, Interval: anything, DS: anything, DSm: anything, Fuzzy: [3]float64{0, 1, 1}}
+		decisive.Hold()
+		a.Consensus, a.Reasons = message.Consensus{Risk: anything, Conflict: 1}, append(decisive.Refuted.Reasons(), modelConflict)
 		return a
 	}
 
-	assessed := f.assessed()
-	for i, hazard := range message.Hazards() {
-		node := j.model.hazards[i]
-		a.ExpectedHarm += j.p(node) * j.policy.Impacts[hazard]
-		if assessed[i] {
-			a.Hazards[hazard] = message.HazardBelief{
-				Assessed: true, P: new(round(j.p(node))), Interval: new(bounds(j.intervals.Posterior(node))), Limit: round(j.policy.Limit(hazard)),
+	for _, h := range hazards {
+		a.ExpectedHarm += j.p(h.node) * j.policy.Impact(h.name)
+		if h.assessed(f) {
+			a.Hazards[h.name] = message.HazardBelief{
+				Assessed: true, P: new(round(j.p(h.node))), Interval: new(bounds(j.intervals.Posterior(j.model.nodes[h.node]))), Limit: round(j.policy.Limit(h.name)),
 			}
 		}
 	}
 	a.ExpectedHarm = round(a.ExpectedHarm)
-	for i := range a.Stages {
-		a.Stages[i].Risk, a.Stages[i].Trust = round(j.p(j.model.stageRisk(i))), round(j.p(j.model.credible[i]))
+	for i, s := range stages {
+		a.Stages[i].Risk, a.Stages[i].Trust = round(j.p(s.looksFor)), round(j.p(s.credible))
 	}
 	a.Reasons = j.reasons(f, obstacles)
 	a.Consensus = j.consensus(a.Stages)
@@ -61,23 +62,13 @@ func (j *Judge) Measure(f *Findings) (message.Risk, message.Trust, error) {
 	node := j.model.nodes[riskNode]
 	fuzzy := j.fuzzy.Posterior(node)[yes]
 	risk := message.Risk{
-		P:        round(j.p(node)),
+		P:        round(j.p(riskNode)),
 		Interval: bounds(j.intervals.Posterior(node)),
 		DS:       bounds(j.ds.Posterior(node)),
 		DSm:      bounds(j.dsm.Posterior(node)),
 		Fuzzy:    [3]float64{round(fuzzy.Low), round(fuzzy.Centre), round(min(fuzzy.High, largest))},
 	}
-	return risk, message.Trust{P: round(j.p(j.trust)), Interval: bounds(j.intervals.Posterior(j.trust))}, nil
-}
-
-// assessed says which hazards anything has measured, in the order of
-// [message.Hazards].
-func (f *Findings) assessed() [numHazards]bool {
-	counted := f.Crowd.Camera != "" || f.Crowd.Thermal != "" || f.Crowd.Radar != ""
-	return [...]bool{
-		f.Document.Scans > 0, f.Face.Match.Known(), f.Face.Listed.Known(),
-		f.Object.Evidence.Known(), counted, f.Cues.Slurring.Known() || f.Cues.Sway.Known(),
-	}
+	return risk, message.Trust{P: round(j.point.Posterior(j.trust)[yes]), Interval: bounds(j.intervals.Posterior(j.trust))}, nil
 }
 
 // largest stands in for an unbounded factor, which JSON cannot carry.

@@ -6,14 +6,6 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// stageFindings is what each stage sees by itself.
-var stageFindings = [numStages]Probe{
-	1 << advanceNode,
-	ProbeDocument | 1<<reliabilityNode | 1<<chipNode | 1<<expiryNode,
-	ProbeFace | 1<<hostLivenessNode,
-	ProbeObject | ProbeImplant,
-}
-
 // panel is the stages as voters on one question: is there a hazard?
 type panel struct {
 	frame    *fusion.Frame
@@ -34,18 +26,18 @@ func newPanel() (panel, error) {
 // consensus lets each stage that has a result judge from its own findings,
 // discounts it by its trust, and fuses the votes by PCR6. The judge's evidence
 // must hold all the findings.
-func (j *Judge) consensus(stages []message.StageResult) message.Consensus {
+func (j *Judge) consensus(results []message.StageResult) message.Consensus {
 	votes := make([]reasoner.Mass, 0, numStages)
-	for i, stage := range stages {
+	for i, stage := range results {
 		j.scratch.Clear()
-		stageFindings[i].each(j.model, func(node int) { j.scratch.CopyFinding(j.evidence, node) })
+		stages[i].findings.each(j.model, func(node int) { j.scratch.CopyFinding(j.evidence, node) })
 		found := len(j.scratch.Nodes()) > 0
 		// Leaks are no stage's finding: they are what every stage starts from.
 		probeLeaks.each(j.model, func(node int) { j.scratch.CopyFinding(j.evidence, node) })
 		if stage.Status != message.StageDone || !found || j.point.Update(j.scratch) != nil {
 			continue
 		}
-		risk := j.p(j.model.nodes[riskNode])
+		risk := j.p(riskNode)
 		j.panel.votes[i] = [...]reasoner.Focal{
 			{Set: someHazard, Mass: stage.Trust * risk},
 			{Set: noHazard, Mass: stage.Trust * (1 - risk)},

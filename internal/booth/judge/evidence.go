@@ -23,35 +23,26 @@ func (m *Model) Enter(evidence *reasoner.Evidence, f *Findings) {
 	e.face(&f.Face, f.Document.Portrait)
 	e.crowd(&f.Crowd)
 	e.object(&f.Object)
-	e.cues(&f.Cues)
+	e.cues(f.Cues)
 }
 
 // observe sets a node to the named state. A name that it lacks, such as the
 // empty one, leaves it unobserved.
-func observe[S ~string](e entry, r role, state S) {
-	if i := slices.Index(roles[r].states, string(state)); i >= 0 {
+func observe[S ~string](e entry, r Node, state S) {
+	if i := slices.Index(nodeSpecs[r].states, string(state)); i >= 0 {
 		e.evidence.Observe(e.model.nodes[r], i)
 	}
 }
 
 // weigh enters a likelihood. One that is not a number is no evidence.
-func (e entry) weigh(r role, weights ...float64) {
+func (e entry) weigh(r Node, weights ...float64) {
 	_ = e.evidence.SetLikelihood(e.model.nodes[r], weights)
 }
 
 // ratio enters a log likelihood ratio for yes against no.
-func (e entry) ratio(r role, m Measure) {
+func (e entry) ratio(r Node, m Measure) {
 	if m.Known() {
 		p := logistic(m.Value)
-		e.weigh(r, 1-p, p)
-	}
-}
-
-// cue enters a measure that counts as present from about the centre upwards.
-// The poorer its quality, the less it says either way.
-func (e entry) cue(r role, m Measure, centre, spread float64) {
-	if m.Known() {
-		p := 0.5 + min(m.Quality, 1)*(logistic((m.Value-centre)/spread)-0.5)
 		e.weigh(r, 1-p, p)
 	}
 }
@@ -67,7 +58,7 @@ func choose(condition bool, ifSo, ifNot string) string {
 
 func (e entry) advance(a Advance) {
 	observe(e, advanceNode, a)
-	observe(e, advanceCopyNode, choose(a == Stale || a == "", "stale", "current"))
+	observe(e, advanceCopyNode, choose(a == Cleared || a == Flagged || a == NoAdvance, "current", "stale"))
 }
 
 func (e entry) document(d *Document) {
@@ -79,7 +70,7 @@ func (e entry) document(d *Document) {
 	default:
 		observe(e, idSourceNode, "good")
 	}
-	if d.Scans == 0 {
+	if d.Scans == 0 && !d.Rejected() {
 		return
 	}
 
@@ -92,15 +83,17 @@ func (e entry) document(d *Document) {
 	default:
 		observe(e, reliabilityNode, "low")
 	}
-	observe(e, chipNode, d.Chip)
+	if !d.ChipSeen {
+		observe(e, chipNode, d.Chip)
+	}
 	if d.InDate != "" {
 		observe(e, expiryNode, choose(d.InDate == Passed, "in_date", "expired"))
 	}
 	switch {
-	case d.Clean() && d.Chip == Absent && d.Features == Passed:
+	case d.Clean() && d.Chip != Passed && d.Features == Passed:
 		observe(e, scanNode, "first") // Its second scan was no retry, and two passes outweigh a fumble.
 	case d.Clean():
-		observe(e, scanNode, roles[scanNode].states[min(d.Scans, MaxScans)-1])
+		observe(e, scanNode, nodeSpecs[scanNode].states[min(d.Scans, MaxScans)-1])
 	case d.passedOnce(): // It has neither passed nor failed.
 	case d.Rejected():
 		observe(e, scanNode, "failed")
@@ -155,14 +148,4 @@ func (e entry) object(o *Object) {
 	default:
 		observe(e, radarLookNode, o.Source)
 	}
-}
-
-// The centres and spreads are assumptions.
-func (e entry) cues(c *Cues) {
-	e.cue(voiceNode, c.Voice, 1.5, 0.5)
-	e.cue(delayNode, c.Delay, 2, 0.5)
-	e.cue(warmingNode, c.Warming, 0.3, 0.1)
-	e.cue(tensionNode, c.Tension, 0.5, 0.1)
-	e.cue(slurringNode, c.Slurring, 1, 0.4)
-	e.cue(swayNode, c.Sway, 0.009, 0.0012)
 }

@@ -18,15 +18,15 @@ type Exposure struct {
 	Face     float64 `json:"face"`
 }
 
-// leakRoles are in the order of Exposure's chances.
-var leakRoles = [...]role{bookingLeakedNode, documentLeakedNode, portraitLeakedNode}
+// leakNodes are in the order of Exposure's chances.
+var leakNodes = [...]Node{bookingLeakedNode, documentLeakedNode, portraitLeakedNode}
 
 // findLeakPriors reads the priors that [entry.exposure] has to override.
 func (m *Model) findLeakPriors() error {
-	for i, r := range leakRoles {
+	for i, r := range leakNodes {
 		prior := m.net.Points(m.nodes[r])
 		if len(prior) != 2 || min(prior[no], prior[yes]) == 0 {
-			return fmt.Errorf("a booth's model needs the node %q to have no parents, and both states possible", roles[r].name)
+			return fmt.Errorf("a booth's model needs the node %q to have no parents, and both states possible", nodeSpecs[r].name)
 		}
 		m.leakPriors[i] = prior[yes]
 	}
@@ -41,9 +41,9 @@ func (e entry) exposure(x *Exposure) {
 		if chance > 0 {
 			// Divided by the prior, the likelihood puts the chance in its place.
 			prior := e.model.leakPriors[i]
-			e.weigh(leakRoles[i], (1-chance)*prior, chance*(1-prior))
+			e.weigh(leakNodes[i], (1-chance)*prior, chance*(1-prior))
 		} else {
-			observe(e, leakRoles[i], "no")
+			observe(e, leakNodes[i], "no")
 		}
 	}
 }

@@ -43,8 +43,8 @@ func TestEveryLeakRaisesRiskAndLowersTrustButItsVictimProceeds(t *testing.T) {
 		if *with.Hazards[message.Impostor].P <= *without.Hazards[message.Impostor].P || with.Trust.P >= without.Trust.P {
 			t.Fatalf("%+v: impostor %v, trust %v", f.Exposure, *with.Hazards[message.Impostor].P, with.Trust.P)
 		}
-		if j.Obstacles(&f) != 0 || !slices.Contains(codes(with.Reasons), "credentials_leaked") {
-			t.Fatalf("%+v: obstacles %b, reasons %v", f.Exposure, j.Obstacles(&f), with.Reasons)
+		if !j.Obstacles(&f).None() || !slices.Contains(codes(with.Reasons), "credentials_leaked") {
+			t.Fatalf("%+v: obstacles %v, reasons %v", f.Exposure, j.Obstacles(&f), with.Reasons)
 		}
 		var stored Findings
 		if text, err := json.Marshal(f); err != nil || json.Unmarshal(text, &stored) != nil || !reflect.DeepEqual(j.Assess(&stored), with) {
@@ -73,11 +73,11 @@ func TestExposureSetsThePriors(t *testing.T) {
 		if err := j.believe(&f); err != nil {
 			t.Fatal(err)
 		}
-		p := j.p(j.model.nodes[impostorNode])
+		p := j.p(impostorNode)
 		return p / (1 - p)
 	}
 	factor := impostorOdds(Findings{Exposure: Exposure{Impersonation: math.Log(3), Face: 0.4}})
-	portrait := j.p(j.model.nodes[portraitLeakedNode])
+	portrait := j.p(portraitLeakedNode)
 	if factor /= impostorOdds(Findings{}); math.Abs(factor-3) > 1e-9 || math.Abs(portrait-0.4) > 1e-9 {
 		t.Errorf("the odds rise by %v, and the portrait has leaked with %v", factor, portrait)
 	}
@@ -98,7 +98,7 @@ func TestNamesOfLeaks(t *testing.T) {
 	unforeseen, _ := impossible.Weigh([]string{"other"})
 	for _, x := range []Exposure{weigh("impersonation"), unforeseen} {
 		f := clean()
-		if f.Exposure = x; newJudge(t).Obstacles(&f) == 0 {
+		if f.Exposure = x; newJudge(t).Obstacles(&f).None() {
 			t.Errorf("%+v proceeds", x)
 		}
 	}

@@ -11,6 +11,12 @@ type Findings struct {
 	Crowd    Crowd    `json:"crowd,omitzero"`
 	Object   Object   `json:"object,omitzero"`
 	Cues     Cues     `json:"cues,omitzero"`
+	History  History  `json:"history,omitempty"`
+	Reports  Reports  `json:"reports,omitzero"`
+	Stay     Stay     `json:"stay,omitempty"`
+	// Refuted is every refutation that stands, though later findings may no longer
+	// show it. See [Findings.Hold].
+	Refuted Refutations `json:"refuted,omitzero"`
 }
 
 // Decisive returns the findings that a recommendation may rest on: all but the
@@ -64,6 +70,40 @@ const (
 	Flagged   Advance = "flagged"
 	NoAdvance Advance = "none"
 	Stale     Advance = "stale"
+	// Unsearchable means that the booth holds flags, and cannot look one up.
+	Unsearchable Advance = "unsearchable"
+	// Malformed means that the traveller's own entry cannot be read.
+	Malformed Advance = "malformed"
+)
+
+// History is what the booth remembers of a crossing's documents. It is empty until
+// one has been read.
+type History string
+
+// The results of looking for an earlier referral that no officer has decided.
+const (
+	NotReferred History = "none"
+	Referred    History = "referred"
+)
+
+// Reports says whether a verdict of the host's may be missing.
+type Reports struct {
+	Arriving     bool `json:"arriving,omitempty"` // a call is still being read
+	ScanLost     bool `json:"scan_lost,omitempty"`
+	LivenessLost bool `json:"liveness_lost,omitempty"`
+}
+
+// Stay says whether the traveller who was checked is the one at the gate now. It
+// is empty if the booth cannot tell.
+type Stay string
+
+// The states of a stay.
+const (
+	Watching  Stay = "watching" // the zone has not been watched for long enough
+	Away      Stay = "away"
+	Unseen    Stay = "unseen"   // the camera has not seen the face of late
+	Checking  Stay = "checking" // a check that the advice hangs on is still running
+	Confirmed Stay = "confirmed"
 )
 
 // MaxScans is how often a document may be scanned in one crossing.
@@ -77,6 +117,10 @@ type Document struct {
 	Chip        Verdict `json:"chip,omitempty"`
 	Features    Verdict `json:"features,omitempty"`
 	Portrait    bool    `json:"portrait,omitempty"` // a usable one came with it
+	// UnknownIssuer is set for a code that no state has. No check digit covers it.
+	UnknownIssuer bool `json:"unknown_issuer,omitempty"`
+	// ChipSeen is set once any scan of this document has noticed a chip.
+	ChipSeen bool `json:"chip_seen,omitempty"`
 	// FeaturePasses counts the scans of this document whose features passed.
 	FeaturePasses int `json:"feature_passes,omitempty"`
 	// OtherFailed is set when another document of the crossing was flagged, or
@@ -86,13 +130,21 @@ type Document struct {
 
 // Clean reports whether the latest scan found nothing wrong, and no other is needed.
 func (d Document) Clean() bool {
-	return d.CheckDigits == Passed && d.InDate != Failed && d.Chip != Unreadable && !d.Suspect() && !d.passedOnce()
+	return d.read() && d.InDate != Failed && !d.chipOwed() && !d.Suspect() && !d.passedOnce()
 }
 
-// passedOnce reports whether a document without a chip still needs its second
-// pass. It has only its features to show, and one scan can miss a flaw in them.
+func (d Document) read() bool { return d.Scans > 0 && d.CheckDigits == Passed && !d.UnknownIssuer }
+
+// chipOwed reports whether the host has tested a document that has a chip, and
+// has no verdict on that. Breaking the chip is what a forger does.
+func (d Document) chipOwed() bool {
+	return d.Chip == Unreadable || d.ChipSeen && (d.Chip == Absent || d.Chip == "" && d.Features != "")
+}
+
+// passedOnce reports whether a document without a chip's verdict still needs its
+// second pass. It has only its features to show, and one scan can miss a flaw.
 func (d Document) passedOnce() bool {
-	return d.Chip == Absent && d.Features == Passed && d.FeaturePasses < 2
+	return (d.Chip == Absent || d.Chip == "") && !d.ChipSeen && d.Features == Passed && d.FeaturePasses < 2
 }
 
 // awaitsScan reports whether nothing is wrong but that a scan needs repeating.
@@ -105,23 +157,51 @@ func (d Document) Suspect() bool { return d.Chip == Failed || d.Features == Fail
 
 // Rejected reports whether no further scan can help.
 func (d Document) Rejected() bool {
-	return d.InDate == Failed || d.Scans >= MaxScans && !d.Clean()
+	return d.InDate == Failed || d.Chip == Failed || d.Scans >= MaxScans && !d.Clean()
 }
 
 // Face holds the results of the camera's checks.
 type Face struct {
 	Source Source `json:"source,omitempty"` // the camera, with its weights
 	Looks  int    `json:"looks,omitempty"`  // times that the traveller was asked to look
+	// Pictures counts the usable ones, as far as [EnoughPictures].
+	Pictures int  `json:"pictures,omitempty"`
+	List     List `json:"list,omitempty"`
 	// Match and Listed are log likelihood ratios.
 	Match  Measure `json:"match,omitzero"`
 	Listed Measure `json:"listed,omitzero"`
 	// Matched and Hit say that those ratios met their calibrated thresholds.
-	Matched      bool    `json:"matched,omitempty"`
-	Hit          bool    `json:"hit,omitempty"`
-	Entry        int     `json:"entry,omitempty"`    // of the watchlist that was hit, from 1
-	Liveness     Verdict `json:"liveness,omitempty"` // from heat and radar
-	HostLiveness Verdict `json:"host_liveness,omitempty"`
+	Matched bool `json:"matched,omitempty"`
+	Hit     bool `json:"hit,omitempty"`
+	Entry   int  `json:"entry,omitempty"` // of the watchlist that was hit, from 1
+	// PossibleHit is a hit on too few pictures to be confirmed.
+	PossibleHit bool `json:"possible_hit,omitempty"`
+	// PortraitReplaced is set if a portrait that showed someone else was followed by
+	// another for the same document.
+	PortraitReplaced bool `json:"portrait_replaced,omitempty"`
+
+	Liveness Verdict `json:"liveness,omitempty"` // from heat and radar
+	// LivenessDoubted is set while they disagree with the camera, not yet for long
+	// enough to fail it.
+	LivenessDoubted bool    `json:"liveness_doubted,omitempty"`
+	HostLiveness    Verdict `json:"host_liveness,omitempty"`
 }
+
+// Mismatched reports whether the pictures speak against the portrait. A few that
+// only fall short of a match say nothing yet.
+func (f *Face) Mismatched() bool {
+	return f.Match.Known() && !f.Matched && (f.Match.Value < 0 || f.Pictures >= EnoughPictures)
+}
+
+// List is the state of the booth's watchlist. It is empty if one is configured
+// and cannot be searched.
+type List string
+
+// The states of a watchlist.
+const (
+	NoList     List = "none"
+	ListLoaded List = "loaded"
+)
 
 // Count is one sensor's view of whether anyone undeclared is in the zone. It
 // is empty if the sensor has not watched for long enough.
@@ -152,6 +232,8 @@ func (c Crowd) Doubtful() bool {
 	return c.Camera.Doubtful() || c.Thermal.Doubtful() || c.Radar.Doubtful()
 }
 
+func (c Crowd) counted() bool { return c.Camera != "" || c.Thermal != "" || c.Radar != "" }
+
 // Answer is a traveller's reply, as the host passes it on.
 type Answer string
 
@@ -170,6 +252,14 @@ type Object struct {
 	Looks    int     `json:"looks,omitempty"`    // longer looks that were completed
 	Evidence Measure `json:"evidence,omitzero"`  // a log likelihood ratio
 	Implant  Answer  `json:"implant,omitempty"`
+}
+
+// looked reports whether a working radar has completed a longer look.
+func (o *Object) looked() bool { return o.Source != "" && o.Looks > 0 && o.Evidence.Known() }
+
+// plainEcho reports whether a longer look has shown an object that no implant explains.
+func (o *Object) plainEcho() bool {
+	return o.Looks > 0 && o.Evidence.Known() && o.Evidence.Value >= plainEcho && o.Implant != Yes
 }
 
 // Cues holds the weak signs of arousal and impairment.

@@ -1,6 +1,11 @@
-// Package judge weighs a crossing's findings with the booth's belief network.
-// It says what stands in the way of proceeding, what is worth measuring next,
-// and how to put the result into a summary.
+// Package judge turns a crossing's [Findings] into advice. It says what stands in
+// the way of proceeding, what is worth measuring next, and how to put the result
+// into a summary.
+//
+// Two things decide. The table of proofs (proofs.go) holds every hard rule: each
+// required proof must be established, and a refutation stands until the table
+// clears it. The belief network weighs the hazards (hazards.go) and trust against
+// the site's limits.
 //
 // Each answer depends only on the findings, the model and the policy, which is
 // what lets a journal record be replayed.
@@ -32,6 +37,7 @@ type Judge struct {
 	fuzzy             *imprecise.Fuzzy
 	panel             panel
 	probed            []int
+	suggested         Probe
 
 	// The last answer of Obstacles: most steps change no decisive finding.
 	asked     Findings
@@ -58,7 +64,7 @@ func New(model *Model, policy Policy) (*Judge, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, fmt.Errorf("the booth's model: %w", err)
 	}
-	j.obstacles = j.findObstacles(&j.asked)
+	j.findObstacles()
 	return j, nil
 }
 
@@ -73,16 +79,16 @@ func (j *Judge) believe(f *Findings) error {
 }
 
 // p returns the point engine's probability that a node is "yes".
-func (j *Judge) p(node int) float64 { return j.point.Posterior(node)[yes] }
+func (j *Judge) p(n Node) float64 { return j.point.Posterior(j.model.nodes[n])[yes] }
 
 // Referral predicts the probability that a crossing with these findings so far
 // ends in a referral.
 func (j *Judge) Referral(f *Findings) float64 {
 	decisive := f.Decisive()
-	if j.Obstacles(f)&Final != 0 || j.believe(&decisive) != nil {
+	if j.Obstacles(f).Final || j.believe(&decisive) != nil {
 		return 1
 	}
-	p := j.p(j.model.nodes[referralNode])
+	p := j.p(referralNode)
 	return round(p + (1-p)*j.policy.RandomReferrals)
 }
 

@@ -34,9 +34,9 @@ func newJudge(t testing.TB, edits ...func(*Policy)) *Judge {
 // sensor.
 func clean() Findings {
 	return Findings{
-		Advance:  NoAdvance,
+		Advance: NoAdvance, History: NotReferred, Stay: Confirmed,
 		Document: Document{Scans: 1, CheckDigits: Passed, InDate: Passed, Chip: Passed, Features: Passed, Portrait: true},
-		Face:     Face{Source: Good, Match: Measure{8, 0.9}, Matched: true, Listed: Measure{-3, 0.9}, Liveness: Passed},
+		Face:     Face{Source: Good, List: ListLoaded, Match: Measure{8, 0.9}, Matched: true, Listed: Measure{-3, 0.9}, Liveness: Passed},
 		Crowd:    Crowd{Camera: Alone, Thermal: Alone, Radar: Alone},
 		Object:   Object{Source: Good, Evidence: Measure{-0.2, 0.5}},
 		Cues:     Cues{Warming: Measure{0.05, 0.8}, Tension: Measure{0.1, 0.8}, Sway: Measure{0.004, 0.8}},
@@ -55,11 +55,25 @@ func TestEachFindingStopsOrPassesWithItsReason(t *testing.T) {
 		edit  func(*Findings)
 		first string // reason; empty if the traveller proceeds
 	}{
-		"clean":               {func(*Findings) {}, ""},
-		"third scan":          {func(f *Findings) { f.Document.Scans = 3 }, ""},
-		"clock not set":       {func(f *Findings) { f.Document.InDate = "" }, ""},
-		"camera only":         {func(f *Findings) { f.Face.Liveness, f.Crowd, f.Object = "", Crowd{Camera: Alone}, Object{} }, ""},
-		"bare match":          {func(f *Findings) { f.Face.Match, f.Face.Liveness = Measure{4, 0.4}, "" }, ""},
+		"clean":         {func(*Findings) {}, ""},
+		"third scan":    {func(f *Findings) { f.Document.Scans = 3 }, ""},
+		"clock not set": {func(f *Findings) { f.Document.InDate = "" }, "expiry_unknown"},
+		"camera and host": {func(f *Findings) {
+			f.Face.Liveness, f.Face.HostLiveness, f.Crowd, f.Object = "", Passed, Crowd{Camera: Alone}, Object{}
+		}, ""},
+		"nobody vouches":      {func(f *Findings) { f.Face.Liveness = "" }, "liveness_unknown"},
+		"host against heat":   {func(f *Findings) { f.Face.Liveness, f.Face.HostLiveness = Failed, Passed }, "liveness_failed"},
+		"list missing":        {func(f *Findings) { f.Face.List = "" }, "watchlist_unavailable"},
+		"flags unsearchable":  {func(f *Findings) { f.Advance = Unsearchable }, "advance_unsearchable"},
+		"entry malformed":     {func(f *Findings) { f.Advance = Malformed }, "advance_malformed"},
+		"stale copy":          {func(f *Findings) { f.Advance = Stale }, ""},
+		"unknown issuer":      {func(f *Findings) { f.Document.UnknownIssuer = true }, "issuer_unknown"},
+		"chip left out":       {func(f *Findings) { f.Document.Chip, f.Document.FeaturePasses = "", 1 }, "features_unconfirmed"},
+		"chip denied":         {func(f *Findings) { f.Document.Chip, f.Document.ChipSeen, f.Document.FeaturePasses = Absent, true, 2 }, "chip_unreadable"},
+		"second try":          {func(f *Findings) { f.History = Referred }, "earlier_referral"},
+		"not watched":         {func(f *Findings) { f.Stay = Watching }, "unconfirmed"},
+		"verdict lost":        {func(f *Findings) { f.Reports.LivenessLost = true }, "report_incomplete"},
+		"bare match":          {func(f *Findings) { f.Face.Match = Measure{4, 0.4} }, ""},
 		"advisory echo":       {func(f *Findings) { f.Object.Evidence.Value = 9 }, ""},
 		"no document":         {func(f *Findings) { f.Document = Document{} }, "no_document"},
 		"expired":             {func(f *Findings) { f.Document.InDate = Failed }, "document_expired"},
@@ -72,7 +86,7 @@ func TestEachFindingStopsOrPassesWithItsReason(t *testing.T) {
 		"no portrait":         {func(f *Findings) { f.Document.Portrait = false }, "no_portrait"},
 		"dead camera":         {func(f *Findings) { f.Face.Source = "" }, "face_unavailable"},
 		"mismatch":            {func(f *Findings) { f.Face.Match.Value, f.Face.Matched = -8, false }, "face_mismatch"},
-		"nearly a match":      {func(f *Findings) { f.Face.Match.Value, f.Face.Matched = 3, false }, "face_mismatch"},
+		"nearly a match":      {func(f *Findings) { f.Face.Match.Value, f.Face.Matched, f.Face.Pictures = 3, false, EnoughPictures }, "face_mismatch"},
 		"cold face":           {func(f *Findings) { f.Face.Liveness = Failed }, "liveness_failed"},
 		"host liveness":       {func(f *Findings) { f.Face.HostLiveness = Failed }, "host_liveness_failed"},
 		"hit":                 {func(f *Findings) { f.Face.Hit = true }, "watchlist_hit"},
@@ -84,7 +98,7 @@ func TestEachFindingStopsOrPassesWithItsReason(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			j, f := newJudge(t), clean()
 			c.edit(&f)
-			stopped, reasons := j.Obstacles(&f) != 0, codes(j.Assess(&f).Reasons)
+			stopped, reasons := !j.Obstacles(&f).None(), codes(j.Assess(&f).Reasons)
 			if stopped != (c.first != "") || stopped && reasons[0] != c.first {
 				t.Errorf("stopped: %v, for %v; want first %q", stopped, reasons, c.first)
 			}
@@ -178,13 +192,13 @@ func TestReferralIsPredicted(t *testing.T) {
 
 func TestASiteCanReferAfterAStage(t *testing.T) {
 	f := clean()
-	f.Document.Chip = Failed
-	if newJudge(t).Obstacles(&f)&Final != 0 {
+	f.Document.Features = Failed
+	if newJudge(t).Obstacles(&f).Final {
 		t.Error("one failed scan is final by default")
 	}
 	j := newJudge(t, func(p *Policy) { p.ReferAfter = map[message.Stage]float64{message.IDValidation: 0.002} })
-	if j.Obstacles(&f)&Final == 0 || j.Obstacles(new(clean())) != 0 {
-		t.Errorf("failed scan: %b; clean: %b", j.Obstacles(&f), j.Obstacles(new(clean())))
+	if !j.Obstacles(&f).Final || !j.Obstacles(new(clean())).None() {
+		t.Errorf("failed scan: %v; clean: %v", j.Obstacles(&f), j.Obstacles(new(clean())))
 	}
 }
 
@@ -237,8 +251,8 @@ func TestWeakCuesNeverChangeTheObstaclesAndAtMostDoubleAHazard(t *testing.T) {
 			}
 		}
 		g.Object.Evidence, g.Object.Implant = drawMeasure(t, 12), rapid.SampledFrom([]Answer{"", Yes, No}).Draw(t, "implant")
-		if a, b := first.Obstacles(&f), second.Obstacles(&g); a != b {
-			t.Fatalf("the obstacles go from %b to %b", a, b)
+		if a, b := *first.Obstacles(&f), *second.Obstacles(&g); a != b {
+			t.Fatalf("the obstacles go from %v to %v", a, b)
 		}
 	})
 }
@@ -263,7 +277,7 @@ func TestBoundsHoldTheirPointAndSurviveStorage(t *testing.T) {
 func TestANumberThatIsNotOneIsNoGoodEvidence(t *testing.T) {
 	f := clean()
 	f.Face.Match.Value = math.NaN()
-	if newJudge(t).Obstacles(&f) == 0 {
+	if newJudge(t).Obstacles(&f).None() {
 		t.Error("the traveller proceeds")
 	}
 }
@@ -278,14 +292,14 @@ func TestFindingsThatTheModelHoldsImpossibleRefer(t *testing.T) {
 		t.Fatal(err)
 	}
 	f := clean()
-	if reasons := codes(j.Assess(&f).Reasons); j.Obstacles(&f)&Final == 0 || !slices.Equal(reasons, []string{"model_conflict"}) {
-		t.Errorf("obstacles %b, reasons %v", j.Obstacles(&f), reasons)
+	if reasons := codes(j.Assess(&f).Reasons); !j.Obstacles(&f).Final || !slices.Equal(reasons, []string{"model_conflict"}) {
+		t.Errorf("obstacles %v, reasons %v", j.Obstacles(&f), reasons)
 	}
 }
 
 func TestAModelNeedsTheBoothsNodes(t *testing.T) {
 	for edit, want := range map[[2]string]string{
-		{"  sway:", "  swing:"}:                  `needs the node "sway"`,
+		{"  sway:", "  swing:"}:                  `needs the node "sway", which seems to have been renamed "swing"`,
 		{"[current, stale]", "[stale, current]"}: `"advance_copy" to have the states [current stale]`,
 		{"aroused", "trust"}:                     `may not have a node "trust"`,
 	} {
@@ -325,7 +339,7 @@ func think(j *Judge, f *Findings) {
 	_, _, _ = j.Measure(f)
 	j.Obstacles(f)
 	j.Suggested(f)
-	for _, probe := range []Probe{ProbeDocument, ProbeFace, ProbeCrowd, ProbeVoice, ProbeObject | ProbeSway, ProbeImplant} {
+	for _, probe := range []Probe{ProbeDocument, ProbeFace, ProbeCrowd, ProbeVoice, ProbeStance, ProbeImplant} {
 		j.Gain(f, probe)
 	}
 }

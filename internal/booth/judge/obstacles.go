@@ -6,96 +6,98 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// Obstacles is the set of things that keep a traveller from proceeding.
-type Obstacles uint16
-
-const (
-	firstStage  Obstacles = 1
-	firstHazard           = firstStage << numStages
-	anyStage              = firstHazard - 1
+// Obstacles is what keeps a traveller from proceeding. The zero value is nothing.
+type Obstacles struct {
+	// Final is set if no further check can remove them.
+	Final bool
 	// LowTrust is trust that is not over its limit.
-	LowTrust = firstHazard << numHazards
-	// Final is an obstacle that no further check can remove.
-	Final = LowTrust << 1
-	// The kinds of final obstacle that have no stage to explain them.
-	early    = Final << 1
-	conflict = Final << 2
-)
+	LowTrust bool
 
-// Stage returns the obstacle of a required stage that has not been passed.
-func Stage(stage message.Stage) Obstacles {
-	stages := message.Stages()
-	return firstStage << slices.Index(stages[:], stage)
+	proofs  [maxProofs]*clause // why each row of the table is lacking, or nil
+	hazards [message.NumHazards]bool
+	waiting bool // for a proof that time alone may bring
+	blocked bool // by anything else
+	early   bool // the site refers after a stage
 }
 
-// Hazard returns the obstacle of a hazard that is not under its limit.
-func Hazard(hazard message.Hazard) Obstacles {
-	hazards := message.Hazards()
-	return firstHazard << slices.Index(hazards[:], hazard)
+const maxProofs = 32
+
+// None reports whether the traveller may proceed.
+func (o *Obstacles) None() bool { return !o.blocked && !o.waiting }
+
+// Blocked reports whether there is an obstacle that waiting will not remove.
+func (o *Obstacles) Blocked() bool { return o.blocked }
+
+// CallFor reports whether a check could obtain a proof that is lacking or, with
+// what it observes, bring a hazard under its limit.
+func (o *Obstacles) CallFor(check Check, observes Probe) bool {
+	for _, why := range o.proofs[:len(proofs)] {
+		if why != nil && slices.Contains(why.checks, check) {
+			return true
+		}
+	}
+	for i := range hazards {
+		if o.hazards[i] && hazards[i].evidence.Meets(observes) {
+			return true
+		}
+	}
+	return false
 }
 
 // Obstacles returns what keeps a traveller from proceeding, going by the
 // decisive findings alone. It is empty only if nothing does; otherwise it may
-// leave out obstacles that would take longer to find.
-func (j *Judge) Obstacles(f *Findings) Obstacles {
+// leave out hazards that would take longer to find. It is valid until the next call.
+func (j *Judge) Obstacles(f *Findings) *Obstacles {
 	if decisive := f.Decisive(); decisive != j.asked {
 		j.asked = decisive
-		j.obstacles = j.findObstacles(&j.asked)
+		j.findObstacles()
 	}
-	return j.obstacles
+	return &j.obstacles
 }
 
-func (j *Judge) findObstacles(f *Findings) (found Obstacles) {
-	if j.believe(f) != nil {
-		return Final | conflict
-	}
-	if f.Face.Hit || f.Document.OtherFailed {
-		found |= Final
-	}
-	substates := f.substates()
-	for i, stage := range message.Stages() {
-		if j.policy.requires(stage) && !substates[i].passed {
-			found |= firstStage << i
+func (j *Judge) findObstacles() {
+	f, o := &j.asked, &j.obstacles
+	*o = Obstacles{}
+	for i := range proofs {
+		state, why := proofs[i].lacking(f, &j.policy)
+		if o.proofs[i] = why; why != nil {
+			o.waiting, o.blocked = o.waiting || why.waits, o.blocked || !why.waits
+			o.Final = o.Final || state == refuted && why.clearedBy.holds == nil
 		}
-		limit, set := j.policy.ReferAfter[stage]
-		hasResult := substates[i].status == message.StageDone || stage == message.IDValidation && f.Document.Scans > 0
-		if set && hasResult && j.p(j.model.stageRisk(i)) >= limit {
-			found |= Final | early
+	}
+	if j.believe(f) != nil {
+		o.Final, o.blocked = true, true
+		return
+	}
+	for i := range stages {
+		s := &stages[i]
+		if limit, set := j.policy.ReferAfter[s.name]; set && j.p(s.looksFor) >= limit {
+			if status, _ := s.standing(f); status == message.StageDone || s.name == message.IDValidation && f.Document.Scans > 0 {
+				o.Final, o.blocked, o.early = true, true, true
+			}
 		}
 	}
 
 	// The point value lies within the interval, and is far cheaper.
-	found |= j.overLimits(j.p, j.p(j.trust), found&anyStage == 0)
-	if found != 0 {
-		return found
+	if j.markOverLimits(j.p, j.point.Posterior(j.trust)[yes]); o.blocked {
+		return
 	}
 	if j.intervals.Update(j.evidence) != nil {
-		return Final | conflict
+		o.Final, o.blocked = true, true
+		return
 	}
-	upper := func(node int) float64 { return j.intervals.Posterior(node)[yes].High }
-	return j.overLimits(upper, j.intervals.Posterior(j.trust)[yes].Low, true)
+	upper := func(n Node) float64 { return j.intervals.Posterior(j.model.nodes[n])[yes].High }
+	j.markOverLimits(upper, j.intervals.Posterior(j.trust)[yes].Low)
 }
 
-// overLimits compares each hazard with its limit, and trust with its own once
-// every required stage has been passed.
-func (j *Judge) overLimits(hazardOf func(node int) float64, trust float64, stagesPassed bool) (found Obstacles) {
-	for i, hazard := range message.Hazards() {
-		if !(hazardOf(j.model.hazards[i]) < j.policy.Limit(hazard)) {
-			found |= firstHazard << i
-		}
+// markOverLimits compares each hazard with its limit, and trust with its own once
+// no proof stands in the way.
+func (j *Judge) markOverLimits(chance func(Node) float64, trust float64) {
+	o := &j.obstacles
+	o.LowTrust = !o.blocked && !(trust > j.policy.MinTrust)
+	o.blocked = o.blocked || o.LowTrust
+	for i := range hazards {
+		o.hazards[i] = !(chance(hazards[i].node) < j.policy.Limit(hazards[i].name))
+		o.blocked = o.blocked || o.hazards[i]
 	}
-	if stagesPassed && !(trust > j.policy.MinTrust) {
-		found |= LowTrust
-	}
-	return found
-}
-
-// stageRisk returns the node that a stage looks for.
-func (m *Model) stageRisk(stage int) int {
-	return [numStages]int{m.nodes[intentNode], m.hazard(message.InvalidDocument), m.hazard(message.Impostor), m.hazard(message.ConcealedItem)}[stage]
-}
-
-func (m *Model) hazard(hazard message.Hazard) int {
-	hazards := message.Hazards()
-	return m.hazards[slices.Index(hazards[:], hazard)]
 }

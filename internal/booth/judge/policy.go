@@ -31,20 +31,29 @@ type Policy struct {
 // DefaultPolicy returns the policy of a site that has changed nothing. Its
 // numbers are assumptions.
 func DefaultPolicy() Policy {
-	return Policy{
-		Required: []message.Stage{message.IDValidation, message.Authentication},
-		Impacts: map[message.Hazard]float64{
-			message.InvalidDocument: 100, message.Impostor: 100, message.ListedPerson: 500,
-			message.ConcealedItem: 100, message.Tailgating: 20, message.Impairment: 2,
-		},
+	p := Policy{
+		Required:      []message.Stage{message.IDValidation, message.Authentication},
+		Impacts:       map[message.Hazard]float64{},
 		ToleratedHarm: 0.1,
 		MinTrust:      0.75,
 	}
+	for _, h := range hazards {
+		p.Impacts[h.name] = h.impact
+	}
+	return p
+}
+
+// Impact returns a hazard's harm. One that is newer than a stored policy has its default.
+func (p *Policy) Impact(name message.Hazard) float64 {
+	if impact, set := p.Impacts[name]; set {
+		return impact
+	}
+	return hazards[slices.IndexFunc(hazards, func(h hazard) bool { return h.name == name })].impact
 }
 
 // Limit returns the probability that a hazard must stay under.
 func (p *Policy) Limit(hazard message.Hazard) float64 {
-	return min(p.ToleratedHarm/p.Impacts[hazard], 1)
+	return min(p.ToleratedHarm/p.Impact(hazard), 1)
 }
 
 func (p *Policy) requires(stage message.Stage) bool { return slices.Contains(p.Required, stage) }

@@ -1,32 +1,33 @@
 package judge
 
-import (
-	"math/bits"
+import "slices"
 
-	"example.org/edge-agent/uplink/message"
-)
-
-// Probe is a set of findings that a check would bring.
-type Probe uint64
+// Probe is a set of findings, such as those that a check would bring.
+type Probe []Node
 
 // The probes.
-const (
-	ProbeDocument Probe = 1 << scanNode
-	ProbeFace     Probe = 1<<faceSeenNode | 1<<listSeenNode | 1<<livenessNode
-	ProbeCrowd    Probe = 1<<cameraCountNode | 1<<thermalCountNode | 1<<radarCountNode
-	ProbeVoice    Probe = 1<<voiceNode | 1<<delayNode | 1<<slurringNode
-	ProbeSway     Probe = 1 << swayNode
-	ProbeObject   Probe = 1 << objectNode
-	ProbeImplant  Probe = 1 << implantNode
-	ProbeLiveness Probe = 1 << livenessNode
+var (
+	ProbeDocument = Probe{scanNode}
+	ProbeFace     = Probe{faceSeenNode, listSeenNode, livenessNode}
+	ProbeLiveness = Probe{livenessNode}
+	ProbeCrowd    = Probe{cameraCountNode, thermalCountNode, radarCountNode}
+	ProbeVoice    = Probe{voiceNode, delayNode, slurringNode}
+	ProbeStance   = Probe{objectNode, swayNode}
+	ProbeObject   = Probe{objectNode}
+	ProbeImplant  = Probe{implantNode}
 
-	probeLeaks Probe = 1<<impostorNode | 1<<bookingLeakedNode | 1<<documentLeakedNode | 1<<portraitLeakedNode
+	probeLeaks = Probe{impostorNode, bookingLeakedNode, documentLeakedNode, portraitLeakedNode}
 )
+
+// Meets reports whether two probes share a finding.
+func (p Probe) Meets(other Probe) bool {
+	return slices.ContainsFunc(p, func(n Node) bool { return slices.Contains(other, n) })
+}
 
 // each visits the model's nodes that the probe observes.
 func (p Probe) each(m *Model, visit func(node int)) {
-	for rest := uint64(p); rest != 0; rest &= rest - 1 {
-		visit(m.nodes[bits.TrailingZeros64(rest)])
+	for _, n := range p {
+		visit(m.nodes[n])
 	}
 }
 
@@ -48,22 +49,25 @@ func (j *Judge) Gain(f *Findings, probe Probe) float64 {
 // a further check. Signs of stress alone cannot reach it.
 const followUp = 1.75
 
-// Suggested returns what to measure in order to follow up the advisory cues.
-func (j *Judge) Suggested(f *Findings) (probe Probe) {
-	impairment, concealed := j.model.hazard(message.Impairment), j.model.hazard(message.ConcealedItem)
+// Suggested returns what to measure in order to follow up the advisory cues. It
+// is valid until the next call.
+func (j *Judge) Suggested(f *Findings) Probe {
 	decisive := f.Decisive()
 	if j.believe(&decisive) != nil {
-		return 0
+		return nil
 	}
-	impairmentWithout, concealedWithout := j.p(impairment), j.p(concealed)
+	var without [len(j.obstacles.hazards)]float64
+	for i := range hazards {
+		without[i] = j.p(hazards[i].node)
+	}
 	if j.believe(f) != nil {
-		return 0
+		return nil
 	}
-	if j.p(impairment) > followUp*impairmentWithout {
-		probe |= ProbeVoice | ProbeSway
+	j.suggested = j.suggested[:0]
+	for i := range hazards {
+		if j.p(hazards[i].node) > followUp*without[i] {
+			j.suggested = append(j.suggested, hazards[i].followUp...)
+		}
 	}
-	if j.p(concealed) > followUp*concealedWithout {
-		probe |= ProbeObject | ProbeImplant
-	}
-	return probe
+	return j.suggested
 }

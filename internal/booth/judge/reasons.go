@@ -20,16 +20,18 @@ type cause struct {
 	advisory       bool
 }
 
-func (f *Findings) causes() []cause {
-	document := cause{findings: ProbeDocument | 1<<expiryNode, raised: f.Document.substate().why}
-	if f.Document.substate().passed {
-		document.lowers = documentVerified
+func (f *Findings) causes(o *Obstacles) []cause {
+	document := cause{findings: Probe{scanNode, expiryNode}, lowers: documentVerified}
+	for i, why := range slices.Backward(o.proofs[:len(proofs)]) {
+		if why != nil && proofs[i].stage == message.IDValidation && o.worthSaying(i) {
+			document.raised, document.lowers = why.reason, message.Reason{}
+		}
 	}
-	face := cause{findings: 1 << faceSeenNode, raised: faceMismatch}
+	face := cause{findings: Probe{faceSeenNode}, raised: faceMismatch}
 	if f.Face.Matched {
 		face.lowers = faceMatched
 	}
-	listed := cause{findings: 1 << listSeenNode, raised: watchlistNear}
+	listed := cause{findings: Probe{listSeenNode}, raised: watchlistNear}
 	if f.Face.Hit {
 		listed.raised = watchlistHit
 	}
@@ -39,72 +41,84 @@ func (f *Findings) causes() []cause {
 		implant.raised, implant.lowers = implantDeclared, implantDeclared
 	}
 	return []cause{
-		{findings: 1 << advanceNode, raised: advanceFlagged, lowers: advanceCleared},
-		document, {findings: 1 << chipNode, raised: noChip},
+		{findings: Probe{advanceNode}, raised: advanceFlagged, lowers: advanceCleared},
+		document, {findings: Probe{chipNode}, raised: noChip},
 		face, listed,
-		{findings: 1 << livenessNode, raised: livenessFailed},
-		{findings: 1 << hostLivenessNode, raised: hostLivenessFailed},
-		{findings: ProbeCrowd | 1<<seenAgainNode, raised: secondPerson, lowers: travellerAlone},
+		{findings: ProbeLiveness, raised: livenessFailed},
+		{findings: Probe{hostLivenessNode}, raised: hostLivenessFailed},
+		{findings: append(Probe{seenAgainNode}, ProbeCrowd...), raised: secondPerson, lowers: travellerAlone},
 		echo, implant,
-		{findings: 1<<voiceNode | 1<<delayNode | 1<<warmingNode | 1<<tensionNode, raised: signsOfStress, advisory: true},
-		{findings: 1<<slurringNode | ProbeSway, raised: signsOfImpairment, advisory: true},
+		{findings: Probe{voiceNode, delayNode, warmingNode, tensionNode}, raised: signsOfStress, advisory: true},
+		{findings: Probe{slurringNode, swayNode}, raised: signsOfImpairment, advisory: true},
 	}
 }
 
-// reasons explains an assessment: first the rules that stop the traveller, then
-// the findings that moved the risk, most adverse first. The point engine must
-// hold the findings.
-func (j *Judge) reasons(f *Findings, obstacles Obstacles) []message.Reason {
-	reasons := []message.Reason{}
-	add := func(r message.Reason) {
-		if i := slices.IndexFunc(reasons, func(old message.Reason) bool { return old.Code == r.Code }); i >= 0 {
-			reasons[i] = r
-		} else if r.Code != "" {
-			reasons = append(reasons, r)
+// worthSaying is false for a proof that is unknown as a matter of course, since
+// one that it follows is lacking.
+func (o *Obstacles) worthSaying(row int) bool {
+	why := o.proofs[row]
+	if why.bit != 0 || why.unavailable {
+		return true
+	}
+	before := slices.IndexFunc(proofs, func(p proof) bool { return p.name == proofs[row].follows })
+	return before < 0 || o.proofs[before] == nil
+}
+
+// reasons explains an assessment: the refutations, the proofs that are unknown,
+// and then the findings that moved the risk, most adverse first. The point engine
+// must hold the findings.
+func (j *Judge) reasons(f *Findings, o *Obstacles) []message.Reason {
+	held := f.Decisive()
+	held.Hold()
+	reasons := append([]message.Reason{}, held.Refuted.Reasons()...)
+	add := func(all ...message.Reason) {
+		for _, r := range all {
+			if i := slices.IndexFunc(reasons, func(old message.Reason) bool { return old.Code == r.Code }); i >= 0 {
+				reasons[i].Weight = cmp.Or(r.Weight, reasons[i].Weight)
+			} else if r.Code != "" {
+				reasons = append(reasons, r)
+			}
 		}
 	}
 
-	if f.Face.Hit {
-		add(watchlistHit)
-	}
-	// A bad scan that could have been repeated is seldom what decided the crossing.
-	var badScan message.Reason
-	for i, stage := range f.substates() {
+	// A bad scan that could have been repeated is seldom what decided the crossing,
+	// and what only needed time matters only if nothing else did.
+	var badScan, unfinished []message.Reason
+	for i, why := range o.proofs[:len(proofs)] {
 		switch {
-		case obstacles&(firstStage<<i) == 0:
-		case stage.why == noPortrait && !f.Document.Clean(): // Of course there is none.
-		case firstStage<<i == Stage(message.IDValidation) && f.Document.awaitsScan():
-			badScan = stage.why
+		case why == nil || !o.worthSaying(i):
+		case why.waits || why.reason == unconfirmed:
+			unfinished = append(unfinished, why.reason)
+		case f.Document.awaitsScan() && slices.Equal(why.checks, scanning):
+			badScan = append(badScan, why.reason)
 		default:
-			add(stage.why)
+			add(why.reason)
 		}
 	}
-	if obstacles&early != 0 {
+	if o.early {
 		add(referredEarly)
 	}
-	// A stage that was not passed puts hazards over their limits as a matter of course.
-	explained := len(reasons) > 0 || badScan.Code != ""
-	weighed := j.weighCauses(f)
+	// A proof that is lacking puts hazards over their limits as a matter of course.
+	explained := len(reasons)+len(badScan) > 0
+	if !explained && !o.LowTrust && !slices.Contains(o.hazards[:], true) {
+		add(unfinished...)
+	}
+	weighed := j.weighCauses(f, o)
 	for _, r := range weighed {
 		if r.Weight > 1 && !r.Advisory {
 			add(r)
 		}
 	}
-	add(badScan)
-	for i, r := range overLimit {
-		if !explained && obstacles&(firstHazard<<i) != 0 {
-			add(r)
+	add(badScan...)
+	for i := range hazards {
+		if !explained && o.hazards[i] {
+			add(hazards[i].overLimit())
 		}
 	}
-	if obstacles&LowTrust != 0 {
+	if o.LowTrust {
 		add(lowTrust)
 	}
-	if f.Document.Clean() && f.Document.InDate == "" {
-		add(expiryUnknown)
-	}
-	for _, r := range weighed {
-		add(r)
-	}
+	add(weighed...)
 	if f.Face.Hit && f.Face.Entry > 0 {
 		reasons[0].Text = fmt.Sprintf("The face resembles entry %d of the watchlist.", f.Face.Entry)
 	}
@@ -113,12 +127,12 @@ func (j *Judge) reasons(f *Findings, obstacles Obstacles) []message.Reason {
 
 // weighCauses returns a reason for each cause that moved the risk, by the
 // factor that its withdrawal would undo.
-func (j *Judge) weighCauses(f *Findings) (weighed []message.Reason) {
+func (j *Judge) weighCauses(f *Findings, o *Obstacles) (weighed []message.Reason) {
 	with := j.riskOdds()
 	if f.Exposure != (Exposure{}) {
 		weighed = append(weighed, j.weighExposure(f, with))
 	}
-	for _, c := range f.causes() {
+	for _, c := range f.causes(o) {
 		j.scratch.CopyFrom(j.evidence)
 		c.findings.each(j.model, j.scratch.Retract)
 		if len(j.scratch.Nodes()) == len(j.evidence.Nodes()) || j.point.Update(j.scratch) != nil {

@@ -1,101 +1,71 @@
 package judge
 
-import "example.org/edge-agent/uplink/message"
+import (
+	"cmp"
 
-// substate is where a stage stands, and what that means for the traveller.
-type substate struct {
-	code   string
-	status message.StageStatus
-	passed bool
-	// why is the reason given if the stage is required and not passed.
-	why message.Reason
+	"example.org/edge-agent/uplink/message"
+)
+
+// stage is one of the four parts of screening. Its proofs decide where it stands.
+type stage struct {
+	name     message.Stage
+	looksFor Node
+	credible Node
+	findings Probe // that it sees by itself
+	// passed returns its sub-state when none of its proofs is lacking.
+	passed func(*Findings) string
+	// settled reports whether it has a result although a proof is unknown.
+	settled func(*Findings) bool
 }
 
-func passed(code string) substate {
-	return substate{code: code, status: message.StageDone, passed: true}
-}
+const numStages = 4
 
-func notPassed(status message.StageStatus, code string, why message.Reason) substate {
-	return substate{code: code, status: status, why: why}
-}
+var stages = [numStages]stage{{
+	name: message.PreScreening, looksFor: intentNode, credible: yesNoNode("pre_screening_credible"),
+	findings: Probe{advanceNode},
+	passed:   func(*Findings) string { return "cleared" },
+	settled:  func(f *Findings) bool { return f.Advance == NoAdvance },
+}, {
+	name: message.IDValidation, looksFor: hazardNode(message.InvalidDocument), credible: yesNoNode("id_validation_credible"),
+	findings: Probe{scanNode, reliabilityNode, chipNode, expiryNode},
+	passed:   func(*Findings) string { return "verified" },
+	settled:  func(f *Findings) bool { return f.Document.Rejected() || f.Document.Clean() },
+}, {
+	name: message.Authentication, looksFor: impostorNode, credible: yesNoNode("authentication_credible"),
+	findings: Probe{faceSeenNode, listSeenNode, livenessNode, hostLivenessNode},
+	passed:   func(*Findings) string { return "matched" },
+	settled:  func(f *Findings) bool { return f.Document.Portrait && f.Face.Match.Known() },
+}, {
+	name: message.ConcealedObjects, looksFor: hazardNode(message.ConcealedItem), credible: yesNoNode("concealed_objects_credible"),
+	findings: Probe{objectNode, implantNode},
+	passed:   func(f *Findings) string { return choose(f.Object.Evidence.Value > 0, "echo", "clear") },
+	settled:  func(f *Findings) bool { return f.Object.looked() },
+}}
 
-// substates returns where each stage stands, in the order of [message.Stages].
-func (f *Findings) substates() [numStages]substate {
-	return [...]substate{f.Advance.substate(), f.Document.substate(), f.Face.substate(f.Document.Portrait), f.Object.substate()}
-}
-
-func (a Advance) substate() substate {
-	switch a {
-	case Cleared:
-		return passed("cleared")
-	case Flagged:
-		return notPassed(message.StageDone, "flagged", advanceFlagged)
-	case NoAdvance:
-		return notPassed(message.StageDone, "none", noAdvance)
-	case Stale:
-		return notPassed(message.StageUnavailable, "stale", advanceStale)
-	}
-	return notPassed(message.StageIncomplete, "no_document", noDocument)
-}
-
-func (d Document) substate() substate {
-	status := message.StageIncomplete
-	if d.Rejected() || d.Clean() {
-		status = message.StageDone
+// standing returns the stage's status and sub-state: that of its first refuted
+// proof, or else of its first unknown one.
+func (s *stage) standing(f *Findings) (message.StageStatus, string) {
+	var lacking *clause
+	for i := range proofs {
+		p := &proofs[i]
+		if p.stage != s.name {
+			continue
+		}
+		switch state, why := p.judge(f); {
+		case state == established || why.substate == "":
+		case state == refuted:
+			return message.StageDone, why.substate
+		case p.applies(f):
+			lacking = cmp.Or(lacking, why)
+		}
 	}
 	switch {
-	case d.Scans == 0:
-		return notPassed(status, "no_document", noDocument)
-	case d.CheckDigits == Unreadable:
-		return notPassed(status, "unreadable", documentUnreadable)
-	case d.CheckDigits != Passed:
-		return notPassed(status, "check_digits", checkDigitsWrong)
-	case d.InDate == Failed:
-		return notPassed(status, "expired", documentExpired)
-	case d.Chip == Failed:
-		return notPassed(status, "chip_failed", chipFailed)
-	case d.Features == Failed:
-		return notPassed(status, "features_failed", featuresFailed)
-	case d.Chip == Unreadable:
-		return notPassed(status, "chip_unreadable", chipUnreadable)
-	case d.OtherFailed:
-		return notPassed(status, "other_document", otherDocumentFailed)
-	case d.passedOnce():
-		return notPassed(status, "unverified", featuresUnconfirmed)
-	case d.Chip != Passed && d.Features != Passed:
-		return notPassed(status, "unverified", documentUnverified)
+	case lacking == nil:
+		return message.StageDone, s.passed(f)
+	case lacking.unavailable:
+		return message.StageUnavailable, lacking.substate
+	case s.settled(f):
+		return message.StageDone, lacking.substate
 	}
-	return passed("verified")
-}
-
-func (f Face) substate(portrait bool) substate {
-	switch {
-	case f.Hit:
-		return notPassed(message.StageDone, "listed", watchlistHit)
-	case f.Source == "":
-		return notPassed(message.StageUnavailable, "unavailable", faceUnavailable)
-	case !portrait:
-		return notPassed(message.StageIncomplete, "no_portrait", noPortrait)
-	case !f.Match.Known():
-		return notPassed(message.StageIncomplete, "no_face", noFace)
-	case !f.Matched:
-		return notPassed(message.StageDone, "mismatch", faceMismatch)
-	case f.HostLiveness == Failed:
-		return notPassed(message.StageDone, "not_live", hostLivenessFailed)
-	}
-	return passed("matched")
-}
-
-func (o Object) substate() substate {
-	switch {
-	case o.Source == "":
-		return notPassed(message.StageUnavailable, "unavailable", radarUnavailable)
-	case o.Looks == 0 || !o.Evidence.Known():
-		return notPassed(message.StageIncomplete, "no_look", noRadarLook)
-	case !o.Refitted:
-		return notPassed(message.StageDone, "advisory", radarAdvisory)
-	case o.Evidence.Value > 0:
-		return passed("echo") // The hazard's limit decides: it may be an implant.
-	}
-	return passed("clear")
+	return message.StageIncomplete, lacking.substate
 }

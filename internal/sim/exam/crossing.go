@@ -6,7 +6,7 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-const hazards = 6 // as many as message.Hazards lists
+const hazards = message.NumHazards
 
 // crossing is what is kept of a summary.
 type crossing struct {

@@ -111,7 +111,7 @@ func (s *soak) step(frame.Time) {
 	}
 	s.manualSince = time.Time{}
 	if s.elapsed += sim.Step; s.elapsed-s.lastLeft > longestWait {
-		s.t.Fatalf("nobody has got through for %v; the booth's state is %+v", longestWait, state)
+		s.t.Fatalf("nobody has got through for %v; the booth's state is %+v, after %+v", longestWait, state, s.lastSummary)
 	}
 	for len(s.agenda) > 0 && s.agenda[0].at <= s.elapsed {
 		next := s.agenda[0]

@@ -40,22 +40,22 @@ func TestAFourthScanCannotSwapThePortrait(t *testing.T) {
 
 func TestASecondDocumentDoesNotHideAFailedOne(t *testing.T) {
 	for name, c := range map[string]struct {
-		chip   judge.Verdict
-		match  logRatio
-		advice message.Recommendation
+		chip, features judge.Verdict
+		match          logRatio
+		advice         message.Recommendation
 	}{
-		"unreadable chip": {judge.Unreadable, 9, message.Proceed},
-		"failed chip":     {judge.Failed, 9, message.Refer},
-		"other face":      {judge.Passed, -9, message.Refer},
+		"unreadable chip": {judge.Unreadable, judge.Passed, 9, message.Proceed},
+		"failed features": {judge.Passed, judge.Failed, 9, message.Refer},
+		"other face":      {judge.Passed, judge.Passed, -9, message.Refer},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLane(t)
 			l.arrive(Declaration{})
 			first, second := l.goodScan(), l.goodScan()
-			first.Results.Chip, l.match = c.chip, c.match
+			first.Results.Chip, first.Results.Features, l.match = c.chip, c.features, c.match
 			l.give(first)
 			l.wait(time.Second)
-			second.Identity, second.Reference, l.match = 2, "second", 9
+			second.Key, second.Reference, l.match = 2, "second", 9
 			l.give(second)
 			l.wait(time.Second)
 			if got := l.expect(message.Decided, c.advice).Summary.Reference; got != "second" {
@@ -98,7 +98,7 @@ func TestAFurtherDocumentCountsOnlyIfItIsBad(t *testing.T) {
 		l.give(l.goodScan())
 		l.wait(time.Second)
 		childs := l.goodScan()
-		childs.Identity, childs.Reference, childs.Results.Chip = 2, "second", chip
+		childs.Key, childs.Reference, childs.Results.Chip = 2, "second", chip
 		if wanted, err := l.WantsPortrait(childs); wanted || err != nil {
 			t.Errorf("its portrait is wanted: %v, %v", wanted, err)
 		}
@@ -113,15 +113,15 @@ func TestAFurtherDocumentCountsOnlyIfItIsBad(t *testing.T) {
 func TestTheBoothsReaderAndTheHostMakeOneScan(t *testing.T) {
 	l := newLane(t)
 	l.people, l.match = 1, 9
-	read := Scan{Identity: 1, Results: judge.Document{CheckDigits: judge.Passed, InDate: judge.Passed}}
-	l.give(read)
+	zone := read(1)
+	l.give(zone)
 	id := l.id()
 	l.give(Begin{Transaction: "t1"})
 	l.wait(2 * time.Second)
 	rest := l.goodScan()
 	rest.Supplement = true
 	l.give(rest)
-	l.give(read)
+	l.give(zone)
 	l.wait(time.Second)
 	record := l.expect(message.Decided, message.Proceed)
 	if record.Summary.Crossing != id || record.Evidence.Findings.Document.Scans != 1 {
@@ -134,7 +134,7 @@ func TestTheHostHasTimeToCompleteASecondScanToo(t *testing.T) {
 	l := newLane(t)
 	l.people, l.match = 1, 9
 	for _, chip := range []judge.Verdict{judge.Unreadable, judge.Passed} {
-		l.give(Scan{Identity: 1, Results: judge.Document{CheckDigits: judge.Passed, InDate: judge.Passed}})
+		l.give(read(1))
 		l.wait(2 * time.Second)
 		rest := l.goodScan()
 		rest.Supplement, rest.Results.Chip = true, chip
@@ -150,7 +150,7 @@ func TestASupplementGoesWithTheDocumentLastRead(t *testing.T) {
 	l.arrive(Declaration{Companions: 1})
 	l.match = 0
 	l.give(l.goodScan())
-	l.give(Scan{Identity: 2, Results: judge.Document{CheckDigits: judge.Passed, InDate: judge.Failed}})
+	l.give(read(2))
 	if wanted, err := l.WantsPortrait(Scan{Crossing: l.id(), Supplement: true}); wanted || err != nil {
 		t.Errorf("its portrait is wanted: %v, %v", wanted, err)
 	}
@@ -159,7 +159,7 @@ func TestASupplementGoesWithTheDocumentLastRead(t *testing.T) {
 func TestAFailureIsNotScannedAway(t *testing.T) {
 	for reason, edit := range map[string]func(first, second *Scan){
 		"chip_failed":    func(_, second *Scan) { second.Results.Chip = "" },
-		"other_document": func(first, _ *Scan) { first.Identity, first.Results.CheckDigits = 0, judge.Failed },
+		"other_document": func(first, _ *Scan) { first.Key, first.Results.CheckDigits = 0, judge.Failed },
 	} {
 		l := newLane(t)
 		l.arrive(Declaration{})
@@ -180,7 +180,7 @@ func TestAParentMayHandInTheChildsPassportFirst(t *testing.T) {
 	l.give(l.goodScan())
 	l.wait(time.Second)
 	own := l.goodScan()
-	own.Identity, l.match = 2, 9
+	own.Key, l.match = 2, 9
 	l.give(own)
 	l.wait(time.Second)
 	l.expect(message.Decided, message.Proceed)
@@ -190,7 +190,7 @@ func TestAReaderThatRepeatsItselfUsesUpNothing(t *testing.T) {
 	l := newLane(t)
 	l.people, l.match = 1, 9
 	for range 4 {
-		l.give(Scan{Identity: 1, Results: judge.Document{CheckDigits: judge.Passed}})
+		l.give(read(1))
 		l.wait(time.Second)
 	}
 	l.give(l.goodScan())
