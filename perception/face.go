@@ -13,7 +13,7 @@ type Face struct {
 	Where     Observation[Box]     // the traveller's face
 	Range     Observation[frame.Metres]
 	Second    Observation[frame.Metres] // range of the nearest other face in view
-	Looks     int                       // usable pictures of the traveller so far
+	Looks     int                       // usable pictures of the traveller's present track
 	Fault     CaptureFault              // what most spoils the present picture
 	// Yaw is the degrees by which the traveller has turned to the picture's right,
 	// which is their own left unless the camera mirrors.
@@ -23,10 +23,12 @@ type Face struct {
 	Live Observation[bool]
 	// Match weighs "the portrait's owner" against "someone else".
 	Match Observation[LogRatio]
-	// Listed weighs "on the watchlist" against "not on it".
+	// Listed weighs "on the watchlist" against "not on it", for the traveller or
+	// for whoever hit it.
 	Listed Observation[LogRatio]
-	// Hit is set when the watchlist's own threshold is met.
-	Hit bool
+	// Hit is set once the watchlist's own threshold has been met, by HitBy.
+	Hit   bool
+	HitBy Subject
 	// Entry is the number of the watchlist's entry that was hit, from 1.
 	Entry int
 	// Changed is set once another person has taken the traveller's place.
@@ -34,6 +36,16 @@ type Face struct {
 	// Tension is the share of the expression that is not neutral or happy.
 	Tension Observation[float64]
 }
+
+// Subject says whose face is meant.
+type Subject string
+
+// The faces of a crossing.
+const (
+	Traveller Subject = "traveller"
+	Companion Subject = "companion" // anyone else in the zone
+	Portrait  Subject = "portrait"  // of any document that was handed in
+)
 
 // CaptureFault is the stable code of the prompt that would mend a picture. It
 // is empty for a good one.

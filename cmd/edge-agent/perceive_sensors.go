@@ -41,6 +41,9 @@ func perceiveFaceCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&viewer.Embedding, "embedding", false, "add each face's template to the JSON")
 	cmd.Flags().BoolVar(&viewer.Expression, "expression", false, "add each face's tension")
 	cmd.Flags().StringVar(&portrait, "portrait", "", "compare each face with the portrait in this `file`")
+	cmd.Flags().StringVar(&paths.Watchlist, "watchlist", "", "search the watchlist in this `file` with each face")
+	cmd.Flags().StringVar(&paths.TrustedKeys, "keys", "", "the `file` of trusted public keys, one of which signed the watchlist")
+	cmd.MarkFlagsRequiredTogether("watchlist", "keys")
 	return cmd
 }
 

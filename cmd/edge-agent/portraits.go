@@ -15,9 +15,13 @@ import (
 func faceFlags(cmd *cobra.Command, paths *facefiles.Paths) {
 	cmd.Flags().StringVar(&paths.Weights, "weights", defaultWeights, "the `folder` of face networks")
 	cmd.Flags().StringVar(&paths.Calibration, "calibration", "", "use this calibration `file` in place of the built-in one")
+	cmd.Flags().StringVar((*string)(&paths.Embedder), "embedder", "", "the embedder's `name`: mbf, mfn, dlib or custom (default: the calibration's, an imported one, or mbf)")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if paths.Weights == "" {
 			return errors.New("--weights must name a folder")
+		}
+		if err := paths.Embedder.Validate(); err != nil {
+			return cli.Usagef("--embedder %v", err)
 		}
 		return nil
 	}

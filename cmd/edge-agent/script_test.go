@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. Besides testscript's own commands there are
 //
 //	refdata            sets $REFDATA, or skips the script
-//	weights            sets $WEIGHTS, or skips the script
+//	weights [FILE...]  sets $WEIGHTS to a folder with those files, or skips the script
 //	journal STATE      puts a journal of twelve records into a state folder
 //	exits CODE CMD...  runs CMD and demands that exit code
 func TestScripts(t *testing.T) {
@@ -41,8 +41,8 @@ func refdata(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("REFDATA", testenv.RefData(ts.Value(scriptT{}).(testscript.T)))
 }
 
-func faceWeights(ts *testscript.TestScript, _ bool, _ []string) {
-	ts.Setenv("WEIGHTS", testenv.Weights(ts.Value(scriptT{}).(testscript.T)))
+func faceWeights(ts *testscript.TestScript, _ bool, needed []string) {
+	ts.Setenv("WEIGHTS", testenv.Weights(ts.Value(scriptT{}).(testscript.T), needed...))
 }
 
 func storedJournal(ts *testscript.TestScript, _ bool, args []string) {

@@ -64,7 +64,7 @@ func calibrateFaces(cmd *cobra.Command, source string, paths facefiles.Paths, ou
 	if out == "" {
 		options, err = facefiles.Open(paths)
 	} else { // A new embedder has no calibration yet.
-		options.Networks, err = facefiles.OpenWeights(paths.Weights)
+		options.Networks, err = facefiles.OpenWeights(paths)
 	}
 	if err != nil {
 		return r, err

@@ -55,9 +55,7 @@ func newSenses(cfg *config.Config, standIn Faces) (s senses, err error) {
 		s.equipment.RadarRefitted = options.Detector != nil && !options.Detector.Simulated
 	}
 	if c := cfg.Sensors.Camera; c != nil && standIn == nil {
-		options, err := facefiles.Open(facefiles.Paths{
-			Weights: cfg.Face.Weights, Calibration: cfg.Face.Calibration, Watchlist: cfg.Face.Watchlist, TrustedKeys: cfg.TrustedKeysFile,
-		})
+		options, err := facefiles.Open(cfg.FaceFiles())
 		if err != nil {
 			return s, err
 		}

@@ -11,6 +11,7 @@ import (
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink/message"
@@ -37,9 +38,16 @@ type Config struct {
 // Face names the files of face verification. Without weights the booth still
 // runs, and reports authentication as unavailable.
 type Face struct {
-	Weights     string `yaml:"weights"` // a folder
-	Calibration string `yaml:"calibration"`
-	Watchlist   string `yaml:"watchlist"`
+	Weights     string             `yaml:"weights"` // a folder
+	Embedder    facefiles.Embedder `yaml:"embedder"`
+	Calibration string             `yaml:"calibration"`
+	Watchlist   string             `yaml:"watchlist"`
+}
+
+// FaceFiles returns what face verification is to open.
+func (c *Config) FaceFiles() facefiles.Paths {
+	f := c.Face
+	return facefiles.Paths{Weights: f.Weights, Embedder: f.Embedder, Calibration: f.Calibration, Watchlist: f.Watchlist, TrustedKeys: c.TrustedKeysFile}
 }
 
 // Default returns the config of a booth with no sensors and no broker.
@@ -132,6 +140,9 @@ func (c *Config) resolve(dir string, report func(key, problem string)) {
 	}
 	if c.Face.Watchlist != "" && (c.Face.Weights == "" || c.TrustedKeysFile == "") {
 		report("face.watchlist", "needs face.weights to search it, and trusted_keys_file to check its signature")
+	}
+	if err := c.Face.Embedder.Validate(); err != nil {
+		report("face.embedder", err.Error())
 	}
 	c.resolveNames(report)
 	c.Resolve(dir)

@@ -18,6 +18,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth"
+	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink/message"
 )
@@ -64,6 +65,8 @@ func schemaOf(t reflect.Type) *schema {
 		return enum(hazards[:]...)
 	case reflect.TypeFor[booth.Check]():
 		return enum(booth.RoutineChecks()...)
+	case reflect.TypeFor[facefiles.Embedder]():
+		return enum(facefiles.MBF, facefiles.MFN, facefiles.Dlib, facefiles.Custom)
 	}
 	switch zero := reflect.Zero(t); {
 	case t.Kind() == reflect.Pointer:

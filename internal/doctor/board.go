@@ -30,7 +30,7 @@ func (e *exam) checkWeights() Check {
 	case face.Weights == "":
 		return advised(name, "none are configured, so no face is verified", install)
 	}
-	_, err := facefiles.Open(facefiles.Paths{Weights: face.Weights, Calibration: face.Calibration, Watchlist: face.Watchlist, TrustedKeys: e.config.TrustedKeysFile})
+	_, err := facefiles.Open(e.config.FaceFiles())
 	switch {
 	case err == nil:
 		return passed(name, "%s", face.Weights)

@@ -14,14 +14,18 @@ import (
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/perception/face/nn"
+	"example.org/edge-agent/perception/face/weights"
 )
 
 // MaxBytes is the size of the largest file that is read.
 const MaxBytes = 256 << 20
 
-// Paths says where the files are. Any may be empty.
+const installWeights = "'make weights' or 'edge-agent weights import' writes the weights"
+
+// Paths says where the files are, and which embedder to take. Any may be empty.
 type Paths struct {
 	Weights     string // a folder
+	Embedder    Embedder
 	Calibration string
 	Watchlist   string
 	TrustedKeys string // one of which signed the watchlist
@@ -29,15 +33,13 @@ type Paths struct {
 
 // Open returns checked options for a face analyser, with the default zone.
 func Open(paths Paths) (options face.Options, err error) {
-	if paths.Weights != "" {
-		if options.Networks, err = OpenWeights(paths.Weights); err != nil {
-			return options, err
-		}
-	}
 	if paths.Calibration != "" {
 		options.Calibration = new(identity.Calibration)
 		if err = yamlfile.Load(paths.Calibration, options.Calibration); err != nil {
 			return options, err
+		}
+		if err = options.Calibration.Validate(); err != nil {
+			return options, blame(paths.Calibration, err)
 		}
 	}
 	if paths.Watchlist != "" {
@@ -45,23 +47,44 @@ func Open(paths Paths) (options face.Options, err error) {
 			return options, err
 		}
 	}
+	if paths.Weights != "" {
+		if options.Networks, err = paths.openWeights(options.Calibration, options.Watchlist); err != nil {
+			return options, err
+		}
+		// A site that has chosen another embedder still has a use for its calibration.
+		if c, list := options.Calibration, options.Watchlist; c != nil && list != nil && c.Embedder == list.Embedder && c.Embedder != options.Networks.Embedding.Name {
+			options.Calibration, options.ListCalibration = nil, c
+		}
+	}
 	return options, options.Check()
 }
 
-// OpenWeights maps a folder's networks into memory for the life of the process.
-// There they, and the arenas, do not make the garbage collector keep slack.
-func OpenWeights(folder string) (*face.Networks, error) {
+// OpenWeights returns the networks alone, for an embedder that may have no calibration yet.
+func OpenWeights(paths Paths) (*face.Networks, error) { return paths.openWeights(nil, nil) }
+
+// openWeights maps the networks into memory for the life of the process. There
+// they, and the arenas, do not make the garbage collector keep slack.
+func (p Paths) openWeights(calibration *identity.Calibration, list *identity.Watchlist) (*face.Networks, error) {
+	// A folder that holds no weights at all is not to be blamed on the site's other files.
+	detector := filepath.Join(p.Weights, weights.DetectorFile)
+	if _, err := os.Stat(detector); err != nil {
+		return nil, fmt.Errorf("%w; %s", blame(detector, err), installWeights)
+	}
+	embedders, err := p.embedderFiles(calibration, list)
+	if err != nil {
+		return nil, err
+	}
 	networks, err := face.LoadNetworks(func(file string) (*nn.Network, error) {
-		path := filepath.Join(folder, file)
+		path := filepath.Join(p.Weights, file)
 		data, err := withFile(path, mapFile)
 		if err != nil {
 			return nil, err
 		}
 		network, err := nn.Parse(data)
 		return network, blame(path, err)
-	})
+	}, embedders[0], embedders[1:]...)
 	if err != nil {
-		return nil, fmt.Errorf("%w; 'make weights' or 'edge-agent weights import' writes the weights", err)
+		return nil, fmt.Errorf("%w; %s", err, installWeights)
 	}
 	networks.Allocate = allocate
 	return networks, nil

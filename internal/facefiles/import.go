@@ -32,12 +32,13 @@ func ImportWeights(paths []string, embedder string) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
+	others := slices.DeleteFunc([]string{weights.MBFFile, weights.MFNFile}, func(file string) bool { return imported.Files[file] == nil })
 	networks, err := face.LoadNetworks(func(name string) (*nn.Network, error) {
 		if imported.Files[name] == nil {
 			return nil, fs.ErrNotExist
 		}
 		return nn.Parse(imported.Files[name])
-	})
+	}, weights.EmbedderFile, others...)
 	if err == nil {
 		_, err = face.NewReader(networks)
 	}

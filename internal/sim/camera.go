@@ -17,8 +17,8 @@ import (
 	"example.org/edge-agent/perception/face/identity"
 )
 
-// laterLooksEvery is the analyser's pace after its first looks.
-const laterLooksEvery = 750 * time.Millisecond
+// The analyser's pace, for the traveller after their first looks and for anyone else.
+const laterLooksEvery, companionEvery = 380 * time.Millisecond, 500 * time.Millisecond
 
 // camera stands in for the face analyser. It draws distances in place of running
 // the networks, and turns them into evidence with the analyser's own code.
@@ -40,9 +40,30 @@ type faceCrossing struct {
 	subject     *people.Traveller
 	portrait    []byte
 	portraitAge time.Duration
-	looks       identity.Looks
-	lastLook    frame.Time
-	report      perception.Face
+	looks       identity.Tally
+	// The looks' mean distances, to the portrait and to the nearest listed face.
+	toPortrait, toList meanDistance
+	companionLooks     identity.Tally
+	companionToList    meanDistance
+	lastCompanionLook  frame.Time
+	lastLook           frame.Time
+	report             perception.Face
+}
+
+// meanDistance is a weighted mean.
+type meanDistance struct{ sum, weight float64 }
+
+func (m *meanDistance) add(distance, weight float64) {
+	m.sum, m.weight = m.sum+weight*distance, m.weight+weight
+}
+
+// averaged returns what the average of the looks' templates would give.
+func (m *meanDistance) averaged(looks *identity.Tally) identity.Comparison {
+	c := looks.At(0)
+	if c.Looks > 0 {
+		c.Distance = identity.Distance(people.Averaged(m.sum/m.weight, c.Looks))
+	}
+	return c
 }
 
 func (c *camera) Begin() {
@@ -62,13 +83,31 @@ func (c *camera) SetPortrait(image []byte, age time.Duration) error {
 	defer c.mu.Unlock()
 	if x := c.crossing; x != nil && !bytes.Equal(x.portrait, image) {
 		x.portrait, x.portraitAge = bytes.Clone(image), age
-		kept := x.looks.Kept()
-		for i := range kept {
-			kept[i].Portrait = c.inOnePicture(x.subject.LikenessTo(image))
+		if x.toPortrait = (meanDistance{}); x.subject != nil {
+			x.toPortrait.add(x.subject.LikenessTo(image).InPictures(c.draws, x.looks.At(0).Looks), x.toList.weight)
 		}
-		c.weigh()
+		x.report.Match = c.calibration.Match(x.toPortrait.averaged(&x.looks), age)
+		c.searchPortrait(image)
 	}
 	return nil
+}
+
+func (c *camera) SearchPortrait(image []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.crossing != nil {
+		c.searchPortrait(image)
+	}
+	return nil
+}
+
+func (c *camera) searchPortrait(image []byte) {
+	if v := c.world.visit; v != nil && c.watchlist > 0 {
+		picture := identity.Comparison{Distance: identity.Distance(v.NearestListedTo(image).InPictures(c.draws, 1)), Quality: 1, Looks: 1}
+		if picture.Distance <= c.calibration.HitDistance(c.watchlist) {
+			c.hit(perception.Portrait, picture)
+		}
+	}
 }
 
 func (c *camera) Report() perception.Face {
@@ -125,6 +164,11 @@ func (c *camera) picture(now frame.Time) (perception.Face, bool) {
 			c.crossing.lastLook = now
 			c.lookAt(v.Traveller)
 		}
+		if x := c.crossing; seen.count > 1 && seen.second != nil && now.Sub(x.lastCompanionLook) >= companionEvery {
+			x.lastCompanionLook = now
+			x.companionToList.add(v.OtherListed.InPictures(c.draws, 1), x.companionLooks.Add(c.quality()))
+			c.search(perception.Companion, x.companionToList.averaged(&x.companionLooks))
+		}
 	}
 	return *report, true
 }
@@ -144,29 +188,32 @@ func (c *camera) lookAt(t *people.Traveller) {
 		return
 	}
 	x.subject = t
-	look := identity.Look{
-		Nearest: c.inOnePicture(t.NearestListed),
-		Quality: perception.Quality(people.PictureQuality(c.draws) / math.Sqrt(c.noise())),
-	}
-	if x.portrait != nil {
-		look.Portrait = c.inOnePicture(t.LikenessTo(x.portrait))
-	}
 	x.report.Looks++
-	if x.looks.Add(look) >= 0 {
-		c.weigh()
-	}
-}
-
-func (c *camera) inOnePicture(likeness people.Likeness) identity.Distance {
-	return identity.Distance(likeness.InOnePicture(c.draws))
-}
-
-func (c *camera) weigh() {
-	x := c.crossing
+	weight := x.looks.Add(c.quality())
+	x.toList.add(t.NearestListed.InPictures(c.draws, 1), weight)
+	c.search(perception.Traveller, x.toList.averaged(&x.looks))
 	if x.portrait != nil {
-		x.report.Match = c.calibration.Match(&x.looks, x.portraitAge)
+		x.toPortrait.add(t.LikenessTo(x.portrait).InPictures(c.draws, 1), weight)
+		x.report.Match = c.calibration.Match(x.toPortrait.averaged(&x.looks), x.portraitAge)
 	}
-	if c.watchlist > 0 {
-		x.report.Listed, x.report.Hit = c.calibration.Listed(&x.looks, c.watchlist)
+}
+
+func (c *camera) quality() perception.Quality {
+	return perception.Quality(people.PictureQuality(c.draws) / math.Sqrt(c.noise()))
+}
+
+func (c *camera) search(who perception.Subject, looks identity.Comparison) {
+	switch report := &c.crossing.report; {
+	case c.watchlist == 0:
+	case c.calibration.Hits(looks, c.watchlist):
+		c.hit(who, looks)
+	case who == perception.Traveller && !report.Hit:
+		report.Listed = c.calibration.Listed(looks, c.watchlist)
+	}
+}
+
+func (c *camera) hit(who perception.Subject, looks identity.Comparison) {
+	if report := &c.crossing.report; !report.Hit || who == perception.Traveller {
+		report.Hit, report.HitBy, report.Listed = true, who, c.calibration.Listed(looks, c.watchlist)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // FaceHeader names the cells of a face's row.
-var FaceHeader = []string{"FILE", "FACE", "BOX", "RANGE", "QUALITY", "PROMPT", "LIVE", "TENSION", "PORTRAIT"}
+var FaceHeader = []string{"FILE", "FACE", "BOX", "RANGE", "QUALITY", "PROMPT", "LIVE", "TENSION", "PORTRAIT", "WATCHLIST"}
 
 type pictureSummary struct {
 	File          string            `json:"file"`
@@ -39,7 +39,16 @@ type faceSummary struct {
 	Tension   *float64           `json:"tension,omitempty"`
 	Distance  *identity.Distance `json:"distance,omitempty"` // to the portrait
 	Match     *bool              `json:"match,omitempty"`
+	Listed    *listedSummary     `json:"listed,omitempty"`
 	Embedding identity.Template  `json:"embedding,omitempty"`
+}
+
+// listedSummary is the watchlist's nearest entry.
+type listedSummary struct {
+	Entry    int               `json:"entry"` // from 1
+	Label    string            `json:"label"`
+	Distance identity.Distance `json:"distance"`
+	Hit      bool              `json:"hit"`
 }
 
 // Viewer sums up pictures.
@@ -53,13 +62,15 @@ type Viewer struct {
 	picture  frame.Picture
 }
 
-// Open loads the networks and the calibration.
+// Open loads the networks, the calibration and any watchlist.
 func (v *Viewer) Open(paths facefiles.Paths) (err error) {
 	if v.options, err = facefiles.Open(paths); err != nil {
 		return err
 	}
-	v.reader, err = face.NewReader(v.options.Networks)
-	return err
+	if v.reader, err = face.NewReader(v.options.Networks); err != nil {
+		return err
+	}
+	return v.reader.CanSearch(v.options.Watchlist)
 }
 
 // SetPortrait has later faces compared with the one in this file.
@@ -110,12 +121,16 @@ func (v *Viewer) describe(f *face.Face, in *pictureSummary) faceSummary {
 		distance := v.portrait.Distance(v.reader.Template(nil, f))
 		s.Distance, s.Match = &distance, new(f.Usable() && distance <= in.MatchDistance)
 	}
+	if list := v.options.Watchlist; list.Len() > 0 {
+		index, distance := list.Nearest(v.reader.TemplateFor(list, nil, f))
+		s.Listed = &listedSummary{index + 1, list.Labels[index], distance, distance <= v.options.ListCalibration.HitDistance(list.Len())}
+	}
 	return s
 }
 
 func (s *pictureSummary) Rows() (rows [][]string) {
 	if len(s.Faces) == 0 {
-		return [][]string{{s.File, "none", "-", "-", "-", "-", "-", "-", "-"}}
+		return [][]string{{s.File, "none", "-", "-", "-", "-", "-", "-", "-", "-"}}
 	}
 	for i, f := range s.Faces {
 		live, portrait := "-", "-"
@@ -125,9 +140,13 @@ func (s *pictureSummary) Rows() (rows [][]string) {
 		if f.Match != nil {
 			portrait = fmt.Sprintf("%.3f, %s", *f.Distance, map[bool]string{true: "match", false: "no match"}[*f.Match])
 		}
+		listed := "-"
+		if l := f.Listed; l != nil {
+			listed = fmt.Sprintf("%.3f, %s", l.Distance, map[bool]string{true: "hit on entry " + strconv.Itoa(l.Entry), false: "no hit"}[l.Hit])
+		}
 		rows = append(rows, []string{
 			s.File, strconv.Itoa(i + 1), fmt.Sprintf("%.0f", f.Box), fmt.Sprintf("%.2f m", f.Range),
-			fmt.Sprintf("%.2f", f.Quality), cmp.Or(string(f.Fault), "-"), live, cellOf("%.2f", f.Tension), portrait,
+			fmt.Sprintf("%.2f", f.Quality), cmp.Or(string(f.Fault), "-"), live, cellOf("%.2f", f.Tension), portrait, listed,
 		})
 	}
 	return rows

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -29,7 +30,7 @@ const (
 	glanceEvery  = time.Second            // the same, without networks
 	detectEvery  = 500 * time.Millisecond
 	compareEvery = 250 * time.Millisecond // make a template, for the first looks
-	recheckEvery = 750 * time.Millisecond // and after that
+	recheckEvery = 380 * time.Millisecond // and after that: less than two people take to swap places
 )
 
 const (
@@ -48,29 +49,48 @@ var ErrNoWeights = errors.New("face weights are not installed")
 type Options struct {
 	Zone        Zone
 	Networks    *Networks
-	Calibration *identity.Calibration
+	Calibration *identity.Calibration // of the embedder that verifies portraits
 	Watchlist   *identity.Watchlist
+	// ListCalibration is of the watchlist's embedder, if that is another.
+	ListCalibration *identity.Calibration
 }
 
 // Check fills in the defaults, and reports parts that do not belong together.
 func (o *Options) Check() error {
-	o.Zone, o.Calibration = cmp.Or(o.Zone, DefaultZone()), cmp.Or(o.Calibration, identity.DefaultCalibration())
-	if err := cmp.Or(o.Zone.Validate(), o.Calibration.Validate()); err != nil {
+	o.Zone = cmp.Or(o.Zone, DefaultZone())
+	if err := o.Zone.Validate(); err != nil {
 		return err
 	}
 	if o.Networks == nil {
 		if o.Watchlist != nil {
 			return fmt.Errorf("the watchlist cannot be searched: %w", ErrNoWeights)
 		}
-		return nil
+		o.Calibration = cmp.Or(o.Calibration, identity.DefaultCalibration())
+		return o.Calibration.Validate()
 	}
-	switch e := o.Networks.Embedding; {
-	case e.Name != o.Calibration.Embedder:
-		return fmt.Errorf("the calibration is for the embedder %s, not %s; make one with 'edge-agent weights calibrate'", o.Calibration.Embedder, e.Name)
-	case o.Watchlist != nil && e.Name != o.Watchlist.Embedder:
-		return fmt.Errorf("the watchlist was built with the embedder %s, not %s; build it again", o.Watchlist.Embedder, e.Name)
+	if err := calibrate(&o.Calibration, o.Networks.Embedding.Name); err != nil || o.Watchlist == nil {
+		return err
 	}
-	return nil
+	list := o.Watchlist
+	i := slices.IndexFunc(o.Networks.embedders, func(e embedderNetwork) bool { return e.Name == list.Embedder })
+	if i < 0 {
+		return fmt.Errorf("the watchlist was built with the embedder %s, not %s; build it again", list.Embedder, o.Networks.Embedding.Name)
+	} else if i == 0 {
+		o.ListCalibration = o.Calibration
+	}
+	return calibrate(&o.ListCalibration, list.Embedder)
+}
+
+// calibrate fills in an embedder's built-in calibration, or checks the one given.
+func calibrate(c **identity.Calibration, embedder string) error {
+	const remedy = "make one with 'edge-agent weights calibrate'"
+	if *c = cmp.Or(*c, identity.BuiltIn(embedder)); *c == nil {
+		return fmt.Errorf("the embedder %s has no built-in calibration; %s", embedder, remedy)
+	}
+	if err := (*c).Validate(); err != nil || (*c).Embedder == embedder {
+		return err
+	}
+	return fmt.Errorf("the calibration is for the embedder %s, not %s; %s", (*c).Embedder, embedder, remedy)
 }
 
 // Analyser follows one crossing at a time. It is not safe for concurrent use.
@@ -80,6 +100,7 @@ type Analyser struct {
 	camera    *camera
 	reader    *Reader // nil without networks
 	traveller traveller
+	search    search
 	noCues    bool
 	crossing
 }
@@ -89,7 +110,8 @@ type crossing struct {
 	active, used, tracking bool
 	tracked                Face
 	life                   signsOfLife
-	due                    struct{ look, detect, compare frame.Time }
+	due                    struct{ look, detect, compare, others frame.Time }
+	nextOther              int // whose turn it is among the other faces
 	report                 perception.Face
 }
 
@@ -98,7 +120,7 @@ func New(options Options) (*Analyser, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	a := &Analyser{zone: options.Zone, pace: lookEvery, traveller: traveller{calibration: options.Calibration, watchlist: options.Watchlist}}
+	a := &Analyser{zone: options.Zone, pace: lookEvery, traveller: traveller{calibration: options.Calibration}}
 	if options.Networks == nil {
 		a.camera, a.pace = &camera{image: raster.Image{MaxSide: glanceSide}}, glanceEvery
 		return a, nil
@@ -107,9 +129,10 @@ func New(options Options) (*Analyser, error) {
 	if err != nil {
 		return nil, err
 	}
-	if width := reader.embedder.Outputs()[0].Channels; options.Watchlist.Len() > 0 && options.Watchlist.Width != width {
-		return nil, fmt.Errorf("the watchlist's templates have %d numbers, and the embedder's %d", options.Watchlist.Width, width)
+	if err := reader.CanSearch(options.Watchlist); err != nil {
+		return nil, err
 	}
+	a.search = search{list: options.Watchlist, calibration: options.ListCalibration}
 	a.camera, a.reader = &reader.camera, reader
 	return a, nil
 }
@@ -155,28 +178,50 @@ func (a *Analyser) Analyse(p *frame.Picture) (report perception.Face, fresh bool
 	return a.report, true, nil
 }
 
-// Report returns the latest report, which SetPortrait also changes.
+// Report returns the latest report, which a portrait also changes.
 func (a *Analyser) Report() perception.Face { return a.report }
 
 // SetPortrait gives the crossing a document's portrait and its age, before or
 // after any pictures, in place of an earlier one. A portrait that is refused
 // changes nothing, so its document must be refused with it.
 func (a *Analyser) SetPortrait(encoded []byte, age time.Duration) error {
-	if a.reader == nil {
-		return ErrNoWeights
-	}
-	if h, err := imagefile.Inspect(encoded); err == nil && h.Width*h.Height > MaxPortraitPixels {
-		return fmt.Errorf("it has %d x %d pixels; the limit is %d megapixels", h.Width, h.Height, MaxPortraitPixels/1_000_000)
-	}
-	a.used = true
-	defer a.camera.image.Trim(keptPixels)
-	portrait, capture, err := a.reader.Portrait(a.traveller.portrait, encoded)
+	quality, err := a.readPortrait(encoded)
 	if err != nil {
 		return err
 	}
-	a.traveller.setPortrait(portrait, capture.Quality, age)
-	a.traveller.describe(&a.report)
+	t := &a.traveller
+	t.portrait, t.portraitQuality, t.portraitAge = append(t.portrait[:0], t.fresh...), quality, age
+	t.describe(&a.report)
 	return nil
+}
+
+// SearchPortrait looks on the watchlist for the portrait of a further document,
+// with which the traveller is not compared. Without a list it does nothing.
+func (a *Analyser) SearchPortrait(encoded []byte) (err error) {
+	if a.search.list.Len() > 0 {
+		_, err = a.readPortrait(encoded)
+	}
+	return err
+}
+
+// readPortrait makes a portrait the fresh template, and searches the watchlist with it.
+func (a *Analyser) readPortrait(encoded []byte) (perception.Quality, error) {
+	if a.reader == nil {
+		return 0, ErrNoWeights
+	}
+	if h, err := imagefile.Inspect(encoded); err == nil && h.Width*h.Height > MaxPortraitPixels {
+		return 0, fmt.Errorf("it has %d x %d pixels; the limit is %d megapixels", h.Width, h.Height, MaxPortraitPixels/1_000_000)
+	}
+	a.used = true
+	defer a.camera.image.Trim(keptPixels)
+	template, capture, err := a.reader.Portrait(a.traveller.fresh, encoded)
+	if err != nil {
+		return 0, err
+	}
+	a.traveller.fresh = template
+	a.search.seePortrait(a.reader, &a.reader.faces[0], template)
+	a.search.describe(&a.report)
+	return capture.Quality, nil
 }
 
 // Reset ends the crossing, and wipes its templates and every buffer.
@@ -189,5 +234,6 @@ func (a *Analyser) Reset() {
 		a.camera.wipe()
 	}
 	a.traveller.wipe()
+	a.search.wipe()
 	a.crossing = crossing{}
 }

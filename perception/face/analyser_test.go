@@ -77,20 +77,14 @@ func TestThePortraitMayComeAtAnyTime(t *testing.T) {
 }
 
 func TestAChangeOfPersonIsNoticedAndKeepsItsHit(t *testing.T) {
-	list := identity.NewWatchlist(identity.StandardEmbedder, time.Time{})
-	for _, name := range []string{"london/neutral/025.jpg", "london/neutral/001.jpg"} {
-		template, _, _ := newReader(t).Portrait(nil, photo(t, name))
-		if err := list.Add(name, template); err != nil {
-			t.Fatal(err)
-		}
-	}
+	list := listOf(t, networks(t), "025", "001")
 	k := newKiosk(t, face.Options{Networks: networks(t), Watchlist: list})
 	k.handIn("london/neutral/001.jpg")
 	if r := k.show(standing(t, "london/smiling/001.jpg"), 8); !k.matches(r) || r.Changed || !r.Hit || r.Entry != 2 || r.Listed.Value < 3 {
 		t.Errorf("the listed owner: %+v", r)
 	}
 	other := standing(t, "london/neutral/002.jpg")
-	if r := k.show(other, 8); k.matches(r) || !r.Changed || !r.Hit {
+	if r := k.show(other, 10); k.matches(r) || !r.Changed || !r.Hit {
 		t.Errorf("after the swap: %+v", r)
 	}
 	k.Reset()

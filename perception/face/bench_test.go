@@ -32,7 +32,7 @@ func BenchmarkPicture(b *testing.B) {
 // portrait and a full watchlist.
 func BenchmarkCrossing(b *testing.B) {
 	const seconds, fps = 4, 15
-	list := identity.NewWatchlist(identity.StandardEmbedder, time.Time{})
+	list := identity.NewWatchlist(identity.MBF, time.Time{})
 	portrait := photo(b, "london/neutral/001.jpg")
 	other, _, _ := newReader(b).Portrait(nil, photo(b, "london/neutral/002.jpg"))
 	for range identity.MaxWatchlist {

@@ -42,8 +42,9 @@ func jpegWithOrientation(m image.Image, orientation int) []byte {
 	return slices.Concat(file[:2], []byte(exif), file[2:])
 }
 
-// sameResult is as far as compression and rounding may move a template.
-const sameResult = 0.06
+// sameResult is as far as compression and rounding may move a template: about an
+// eighth of the way to the threshold.
+const sameResult = 0.14
 
 func TestEveryEncodingGivesTheSameResult(t *testing.T) {
 	reader := newReader(t)

@@ -18,6 +18,7 @@ import (
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/nn"
+	"example.org/edge-agent/perception/face/weights"
 )
 
 func must[T any](value T, err error) T {
@@ -27,20 +28,24 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-var loaded struct {
-	sync.Once
-	networks *face.Networks
+var parsed sync.Map // networks, by file
+
+// networksWith returns the networks with the given embedders.
+func networksWith(tb testing.TB, embedder string, others ...string) *face.Networks {
+	folder := testenv.Weights(tb, embedder)
+	return must(face.LoadNetworks(func(file string) (*nn.Network, error) {
+		load, _ := parsed.LoadOrStore(file, sync.OnceValues(func() (*nn.Network, error) {
+			data, err := os.ReadFile(filepath.Join(folder, file))
+			if err != nil {
+				return nil, err
+			}
+			return nn.Parse(data)
+		}))
+		return load.(func() (*nn.Network, error))()
+	}, embedder, others...))
 }
 
-func networks(tb testing.TB) *face.Networks {
-	folder := testenv.Weights(tb)
-	loaded.Do(func() {
-		loaded.networks = must(face.LoadNetworks(func(file string) (*nn.Network, error) {
-			return nn.Parse(must(os.ReadFile(filepath.Join(folder, file))))
-		}))
-	})
-	return loaded.networks
-}
+func networks(tb testing.TB) *face.Networks { return networksWith(tb, weights.MBFFile) }
 
 func newReader(tb testing.TB) *face.Reader { return must(face.NewReader(networks(tb))) }
 

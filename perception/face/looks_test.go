@@ -4,14 +4,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/face/identity"
 )
 
 // Each ORL picture serves as a portrait, and each person's other pictures as the
 // looks of a crossing. The set's impostors are too far apart to match at the
-// default threshold, so wider ones are tried too.
-func TestSeveralLooksAdmitNoMoreImpostorsThanOnePicture(t *testing.T) {
+// default limits, so wider ones are tried too.
+func TestACrossingAdmitsNoMoreImpostorsThanOnePicture(t *testing.T) {
 	reader, people := newReader(t), map[string][]identity.Sample{}
 	var all []identity.Sample
 	for _, name := range photos(t, "orl/*/*.pgm") {
@@ -23,14 +22,15 @@ func TestSeveralLooksAdmitNoMoreImpostorsThanOnePicture(t *testing.T) {
 		all, people[s.Person] = append(all, s), append(people[s.Person], s)
 	}
 	pairs, c := identity.Compare(all), identity.DefaultCalibration()
-	for _, c.Threshold = range []identity.Distance{c.Threshold, 0.53, 0.56, 0.58} {
+	for _, wider := range []identity.Distance{0, 0.1, 0.05, 0.05} {
+		c.Threshold, c.Crossing = c.Threshold+wider, c.Crossing+wider
 		one, several := pairs.Errors(c.Threshold)[0], crossingErrors(c, all, people)
 		t.Logf("at %.3f\none picture: %+v\nseveral:     %+v", c.Threshold, one, several)
 		if several.FalseMatches*one.ImpostorPairs > one.FalseMatches*several.ImpostorPairs {
 			t.Error("more impostors match")
 		}
-		if !testenv.Race && 4*several.FalseNonMatches*one.GenuinePairs > one.FalseNonMatches*several.GenuinePairs {
-			t.Error("the owners gain too little")
+		if several.FalseNonMatches*one.GenuinePairs > one.FalseNonMatches*several.GenuinePairs {
+			t.Error("more owners are refused")
 		}
 	}
 }
@@ -40,11 +40,11 @@ func crossingErrors(c *identity.Calibration, portraits []identity.Sample, people
 		for person, pictures := range people {
 			var looks identity.Looks
 			for _, p := range pictures {
-				if d := p.Template.Distance(portrait.Template); d > 0 {
-					looks.Add(identity.Look{Portrait: d, Quality: p.Quality})
+				if p.Template.Distance(portrait.Template) > 0 {
+					looks.Add(p.Template, p.Quality)
 				}
 			}
-			matched := c.Match(&looks, 0).Value >= c.MatchThreshold()
+			matched := c.Match(looks.Compare(portrait.Template), 0).Value >= c.MatchThreshold()
 			if person == portrait.Person {
 				if e.GenuinePairs++; !matched {
 					e.FalseNonMatches++

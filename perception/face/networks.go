@@ -10,17 +10,26 @@ import (
 
 // Networks is the contents of a weights folder. Readers may share it.
 type Networks struct {
+	// Embedding describes the embedder that verifies portraits.
 	Embedding weights.Embedder
 	// Allocate supplies each Reader's arena. It can be replaced by a function
 	// whose memory the garbage collector does not count.
 	Allocate func(bytes int) ([]byte, error)
 
-	detector, landmarks, embedder, expression *nn.Network
-	attacks                                   []*nn.Network // as attackViews, or none
+	detector, landmarks, expression *nn.Network
+	embedders                       []embedderNetwork
+	attacks                         []*nn.Network // as attackViews, or none
 }
 
-// LoadNetworks asks load for each file of a weights folder, by name.
-func LoadNetworks(load func(file string) (*nn.Network, error)) (n *Networks, err error) {
+type embedderNetwork struct {
+	weights.Embedder
+	file    string
+	network *nn.Network
+}
+
+// LoadNetworks asks load for the files of a weights folder, by name. Of the
+// embedders, it takes the one that verifies portraits and any that a watchlist needs.
+func LoadNetworks(load func(file string) (*nn.Network, error), embedder string, others ...string) (n *Networks, err error) {
 	get := func(file string) (network *nn.Network) {
 		if err == nil {
 			network, err = load(file)
@@ -30,7 +39,7 @@ func LoadNetworks(load func(file string) (*nn.Network, error)) (n *Networks, err
 	n = &Networks{
 		Allocate: func(bytes int) ([]byte, error) { return make([]byte, bytes), nil },
 		detector: get(weights.DetectorFile), landmarks: get(weights.LandmarksFile),
-		embedder: get(weights.EmbedderFile), expression: get(weights.ExpressionFile),
+		expression: get(weights.ExpressionFile),
 	}
 	if err == nil {
 		n.attacks, err = loadAttackNetworks(load)
@@ -38,8 +47,16 @@ func LoadNetworks(load func(file string) (*nn.Network, error)) (n *Networks, err
 	if err != nil {
 		return nil, err
 	}
-	if json.Unmarshal(n.embedder.Notes(), &n.Embedding) != nil || n.Embedding.Validate() != nil {
-		return nil, fmt.Errorf("%s: the network is not an embedder", weights.EmbedderFile)
+	for _, file := range append([]string{embedder}, others...) {
+		e := embedderNetwork{file: file}
+		if e.network, err = load(file); err != nil {
+			return nil, err
+		}
+		if json.Unmarshal(e.network.Notes(), &e.Embedder) != nil || e.Validate() != nil {
+			return nil, fmt.Errorf("%s: the network is not an embedder", file)
+		}
+		n.embedders = append(n.embedders, e)
 	}
+	n.Embedding = n.embedders[0].Embedder
 	return n, nil
 }

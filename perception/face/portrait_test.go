@@ -36,7 +36,7 @@ func TestAPortraitGivesOneTemplateWhicheverWayUp(t *testing.T) {
 			if turns == 0 {
 				upright = template
 			}
-			if err != nil || apart(template, upright) > 0.1 {
+			if err != nil || apart(template, upright) > sameResult {
 				t.Fatalf("%s, turned %d times: %v, at %.2f", name, turns, err, apart(template, upright))
 			}
 		}

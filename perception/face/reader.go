@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/cmplx"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/perception/face/nn"
 	"example.org/edge-agent/perception/face/raster"
 	"example.org/edge-agent/perception/face/weights"
@@ -17,10 +15,10 @@ import (
 // concurrent use.
 type Reader struct {
 	camera
-	detector, landmarks, embedder, expression *nn.Program
-	attacks                                   []*nn.Program
+	detector, landmarks, expression *nn.Program
+	embedders                       []embedder // the first verifies portraits
+	attacks                         []*nn.Program
 
-	embedding  weights.Embedder
 	arena      nn.Arena
 	rgb        []byte
 	hints      []float32 // the detector's scores, by cell
@@ -31,7 +29,7 @@ type Reader struct {
 
 // NewReader plans the networks and checks that each yields what its role needs.
 func NewReader(n *Networks) (*Reader, error) {
-	r := &Reader{embedding: n.Embedding, faces: make([]Face, 0, MaxFaces)}
+	r := &Reader{faces: make([]Face, 0, MaxFaces)}
 	var memory, side int
 	var err error
 	plan := func(file string, network *nn.Network, suits func([]nn.Shape) bool) *nn.Program {
@@ -48,7 +46,10 @@ func NewReader(n *Networks) (*Reader, error) {
 	}
 	isVector := func(out []nn.Shape) bool { return len(out) == 1 && out[0].Side == 1 && out[0].Channels > 2 }
 	r.detector, r.landmarks = plan(weights.DetectorFile, n.detector, isDetector), plan(weights.LandmarksFile, n.landmarks, isMesh)
-	r.embedder, r.expression = plan(weights.EmbedderFile, n.embedder, isVector), plan(weights.ExpressionFile, n.expression, isVector)
+	r.expression = plan(weights.ExpressionFile, n.expression, isVector)
+	for _, e := range n.embedders {
+		r.embedders = append(r.embedders, embedder{e.Embedder, plan(e.file, e.network, isVector)})
+	}
 	for i, network := range n.attacks {
 		r.attacks = append(r.attacks, plan(attackViews[i].file, network, isVector))
 	}
@@ -83,58 +84,6 @@ func (r *Reader) Read(p *frame.Picture) ([]Face, error) {
 
 // Size returns the size of the present picture, upright.
 func (r *Reader) Size() (width, height int) { return r.image.Width, r.image.Height }
-
-// Template writes the template of a face in the present picture over dst. It is
-// the mean embedding of the face and of its mirror image, which cancels much of
-// what a turned head or light from one side would add.
-func (r *Reader) Template(dst identity.Template, f *Face) identity.Template {
-	dst, toImage := r.embed(dst, f)
-	side := r.embedder.Side()
-	mirror := raster.Affine{Origin: complex(float64(side), 0), X: -1, Y: 1i}
-	r.image.Cut(r.rgb, side, side, mirror.Then(toImage))
-	r.embedder.Run(r.arena, r.rgb)
-	for i := range dst {
-		dst[i] = (dst[i] + r.embedder.At(0, 0, i)) / 2
-	}
-	return r.normalised(dst)
-}
-
-// Embedding writes over dst what the embedder makes of the face just as it is.
-func (r *Reader) Embedding(dst identity.Template, f *Face) identity.Template {
-	dst, _ = r.embed(dst, f)
-	return r.normalised(dst)
-}
-
-func (r *Reader) embed(dst identity.Template, f *Face) (identity.Template, raster.Affine) {
-	// The least-squares similarity from the anchors to the face.
-	var meanFrom, meanTo, products, squares complex128
-	n := complex(float64(len(r.embedding.Anchors)), 0)
-	for _, a := range r.embedding.Anchors {
-		from, to := complex(a.At[0]-0.5, a.At[1]-0.5), f.mesh.middle(a.Landmarks...)
-		meanFrom, meanTo = meanFrom+from/n, meanTo+to/n
-		products, squares = products+cmplx.Conj(from)*to, squares+cmplx.Conj(from)*from
-	}
-	across := (products - n*cmplx.Conj(meanFrom)*meanTo) / (squares - n*cmplx.Conj(meanFrom)*meanFrom)
-	toImage := r.run(r.embedder, meanTo-across*meanFrom, across)
-	dst = dst[:0]
-	for i := range r.embedder.Outputs()[0].Channels {
-		dst = append(dst, r.embedder.At(0, 0, i))
-	}
-	return dst, toImage
-}
-
-func (r *Reader) normalised(dst identity.Template) identity.Template {
-	length := 0.0
-	for _, x := range dst {
-		length += float64(x * x)
-	}
-	if r.embedding.Normalise && length > 0 {
-		for i := range dst {
-			dst[i] /= float32(math.Sqrt(length))
-		}
-	}
-	return dst
-}
 
 // Tension returns the share of a face's expression that is neither neutral nor
 // happy.

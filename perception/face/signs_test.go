@@ -130,12 +130,12 @@ func TestAFrozenFrameIsRefutedWhateverItsNoise(t *testing.T) {
 
 func TestWeightsWithoutTheAttackNetworksGiveNoVerdict(t *testing.T) {
 	older := must(face.LoadNetworks(func(file string) (*nn.Network, error) {
-		data, err := os.ReadFile(filepath.Join(testenv.Weights(t), file))
+		data, err := os.ReadFile(filepath.Join(testenv.Weights(t, weights.MBFFile), file))
 		if err != nil || file == weights.AttackWideFile {
 			return nil, fs.ErrNotExist
 		}
 		return nn.Parse(data)
-	}))
+	}, weights.MBFFile))
 	k := newKiosk(t, face.Options{Networks: older})
 	k.expect("a person", k.play(clip(t, "clips/s1_live.mjpeg"), 2*time.Second), undecided)
 	if k.DetectsAttacks() || k.Report().Looks == 0 {

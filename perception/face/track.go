@@ -15,6 +15,7 @@ func (a *Analyser) locate(now frame.Time) {
 	a.due.detect = now.Add(detectEvery)
 	chosen, same := a.choose(faces)
 	a.count(faces, chosen)
+	a.searchOthers(now, faces, chosen)
 	if a.tracking = chosen >= 0; a.tracking {
 		a.tracked = faces[chosen]
 	}
@@ -67,6 +68,26 @@ func (a *Analyser) count(faces []Face, chosen int) {
 	}
 }
 
+// searchOthers looks for the other faces in the zone on the watchlist. In a crowd
+// they take turns, which bounds the work.
+func (a *Analyser) searchOthers(now frame.Time, faces []Face, chosen int) {
+	if now < a.due.others {
+		return
+	}
+	left := 3
+	for range faces {
+		a.nextOther = (a.nextOther + 1) % len(faces)
+		if f := &faces[a.nextOther]; a.nextOther != chosen && a.zone.Holds(f.Box) {
+			a.due.others = now.Add(detectEvery)
+			a.search.seeFace(a.reader, f, nil, perception.Companion)
+			if left--; left == 0 {
+				break
+			}
+		}
+	}
+	a.search.describe(&a.report)
+}
+
 // rangeQuality allows for the sizes of heads.
 const rangeQuality = 0.7
 
@@ -75,23 +96,33 @@ func (a *Analyser) examine(now frame.Time) {
 	f, r := &a.tracked, &a.report
 	r.Exposure, r.Sharpness, r.Fault = perception.Observe(f.Brightness, 1), perception.Observe(f.Grades.Sharpness, 1), f.Fault
 	r.Where, r.Range = perception.Observe(f.Box, perception.Quality(f.Score)), perception.Observe(a.zone.Range(f.Box), rangeQuality)
-	compared := f.Usable() && now >= a.due.compare
-	r.Yaw, r.Live = perception.Observe(f.Yaw, 1), a.life.see(now, a.reader, f, compared)
-	if !compared {
-		return
+	due := now >= a.due.compare
+	if due {
+		a.compare(now)
 	}
-	t := &a.traveller
+	r.Yaw, r.Live = perception.Observe(f.Yaw, 1), a.life.see(now, a.reader, f, due && f.Usable())
+}
+
+// compare makes a template of the tracked face, however poor its picture.
+func (a *Analyser) compare(now frame.Time) {
+	f, t := &a.tracked, &a.traveller
 	t.fresh = a.reader.Template(t.fresh, f)
-	if t.see(f.Quality) {
-		if !a.noCues {
-			t.tension += a.reader.Tension(f)
-		}
-		a.due.compare = now.Add(compareEvery)
-		if t.seen >= identity.FirstLooks {
-			a.due.compare = now.Add(recheckEvery)
-		}
+	if !t.see(&f.Capture) {
+		a.life.newTrack()
 	}
-	t.describe(r)
+	if f.Usable() && !a.noCues {
+		t.tension, t.expressions = t.tension+a.reader.Tension(f), t.expressions+1
+	}
+	switch {
+	case t.unlikeEarlier(): // The next picture will tell.
+	case t.track.Count() < identity.FirstLooks:
+		a.due.compare = now.Add(compareEvery)
+	default:
+		a.due.compare = now.Add(recheckEvery)
+	}
+	a.search.seeFace(a.reader, f, t.fresh, perception.Traveller)
+	t.describe(&a.report)
+	a.search.describe(&a.report)
 }
 
 // describeScene reports on a picture without a traveller, by its middle.

@@ -1,120 +1,94 @@
 package face
 
 import (
-	"math"
 	"time"
 
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face/identity"
 )
 
-// traveller holds a crossing's templates, and what they say.
+// traveller holds the templates of whoever stands at the kiosk, and what they say.
+//
+// A track is a run of looks that each continue the ones before. The match and the
+// signs of life must both be earned within the present track, so that nobody can
+// inherit either by taking another's place.
 type traveller struct {
 	calibration *identity.Calibration
-	watchlist   *identity.Watchlist
 
 	// The templates' memory outlives a crossing; their contents do not.
 	fresh, portrait identity.Template
-	kept            [identity.KeptLooks]identity.Template
+	track           identity.Looks
+	earlier         identity.Looks // the same person's tracks before this one
+	whole           identity.Looks // both together
 	evidence
 }
 
 type evidence struct {
-	person
 	portraitQuality perception.Quality
 	portraitAge     time.Duration
+	doubted         bool // the last picture, too poor to start a track, seemed to be someone else
 	changed         bool
-	// The watchlist's word on those who stood here before a change.
-	earlier listing
+
+	tension     float64 // summed over the expressions
+	expressions int
 }
 
-// person is what is known of whoever stands at the kiosk now.
-type person struct {
-	looks   identity.Looks
-	entries [identity.KeptLooks]int // of the watchlist, nearest to each kept look
-	seen    int                     // looks accepted
-	tension float64                 // summed over them
-	doubted bool                    // the last look seemed to be someone else
-}
+// changeLooks is how many looks of each face it takes to call them two people.
+const changeLooks = 2
 
-type listing struct {
-	evidence perception.Observation[perception.LogRatio]
-	entry    int // from 1, if there was a hit
-}
-
-// see takes in the fresh template, and reports whether it was accepted. One that
-// is unlike all the kept looks is set aside, and a second in a row, or a plain
-// stranger, is a change of person.
-func (t *traveller) see(quality perception.Quality) bool {
-	nearest, c := identity.Distance(math.Inf(1)), t.calibration
-	for i := range t.looks.Kept() {
-		nearest = min(nearest, t.fresh.Distance(t.kept[i]))
+// see takes in the fresh template, and reports whether it leaves the track unbroken.
+func (t *traveller) see(capture *Capture) (unbroken bool) {
+	toTrack := t.track.Compare(t.fresh)
+	if !capture.Usable() {
+		t.doubted = t.doubted || toTrack.Distance > t.calibration.Threshold
+		return !t.doubted
 	}
-	if unlike := c.Threshold + (c.Impostor.Mean-c.Threshold)/3; t.seen > 0 && nearest > unlike {
-		if !t.doubted && nearest < c.Impostor.Mean {
-			t.doubted = true
-			return false
+	if unbroken = t.calibration.Continues(toTrack, capture.Quality); !unbroken {
+		if !t.unlikeEarlier() {
+			t.earlier.Join(&t.track)
 		}
-		t.earlier, t.person, t.changed = t.listing(), person{}, true
+		t.track.Wipe()
 	}
-	t.seen, t.doubted = t.seen+1, false
-	entry, distance := t.watchlist.Nearest(t.fresh)
-	if slot := t.looks.Add(identity.Look{Portrait: t.toPortrait(t.fresh), Nearest: distance, Quality: quality}); slot >= 0 {
-		t.kept[slot], t.entries[slot] = append(t.kept[slot][:0], t.fresh...), entry
+	t.track.Add(t.fresh, capture.Quality)
+	t.doubted = false
+	if t.track.Count() >= changeLooks && t.unlikeEarlier() {
+		t.changed = t.changed || t.earlier.Count() >= changeLooks
+		t.earlier.Wipe()
+		t.tension, t.expressions = 0, 0
 	}
-	return true
+	t.whole.Wipe()
+	t.whole.Join(&t.earlier)
+	t.whole.Join(&t.track)
+	return unbroken
 }
 
-func (t *traveller) toPortrait(look identity.Template) identity.Distance {
-	return t.portrait.Distance(look[:len(t.portrait)])
+func (t *traveller) unlikeEarlier() bool {
+	return t.earlier.Compare(t.track.Mean()).Distance > t.calibration.Threshold
 }
 
-func (t *traveller) setPortrait(portrait identity.Template, quality perception.Quality, age time.Duration) {
-	t.portrait, t.portraitQuality, t.portraitAge = portrait, quality, age
-	kept := t.looks.Kept()
-	for i := range kept {
-		kept[i].Portrait = t.toPortrait(t.kept[i])
-	}
-}
-
-// listing returns the watchlist's strongest word on anyone in this crossing.
-func (t *traveller) listing() listing {
-	evidence, hit := t.calibration.Listed(&t.looks, t.watchlist.Len())
-	l := t.earlier
-	if !l.evidence.Known() || evidence.Value > l.evidence.Value {
-		l.evidence = evidence
-	}
-	if hit {
-		best, kept := 0, t.looks.Kept()
-		for i := range kept {
-			if kept[i].Nearest < kept[best].Nearest {
-				best = i
-			}
-		}
-		l.entry = t.entries[best] + 1
-	}
-	return l
-}
+// inDoubt reports whether it is still open who stands there.
+func (t *traveller) inDoubt() bool { return t.doubted || t.unlikeEarlier() }
 
 // describe writes the evidence so far into a report.
 func (t *traveller) describe(r *perception.Face) {
-	l := t.listing()
-	r.Looks, r.Changed, r.Listed, r.Hit, r.Entry = t.seen, t.changed, l.evidence, l.entry > 0, l.entry
+	r.Looks, r.Changed = t.track.Count(), t.changed
 	r.Match = perception.Observation[perception.LogRatio]{}
-	// While it is in doubt who stands there, the earlier looks vouch for nobody.
-	if len(t.portrait) > 0 && !t.doubted {
-		r.Match = t.calibration.Match(&t.looks, t.portraitAge)
+	if len(t.portrait) > 0 && !t.inDoubt() {
+		// Breaking the track must not buy an impostor a fresh try.
+		looks := t.track.Compare(t.portrait)
+		looks.Distance = max(looks.Distance, t.whole.Compare(t.portrait).Distance)
+		r.Match = t.calibration.Match(looks, t.portraitAge)
 		r.Match.Quality = min(r.Match.Quality, t.portraitQuality)
 	}
-	if t.tension > 0 { // Expressions were read.
-		r.Tension = perception.Observe(t.tension/float64(t.seen), min(perception.Quality(t.seen)/identity.FirstLooks, 1))
+	if t.expressions > 0 {
+		r.Tension = perception.Observe(t.tension/float64(t.expressions), min(perception.Quality(t.expressions)/identity.FirstLooks, 1))
 	}
 }
 
 func (t *traveller) wipe() {
-	for _, template := range t.kept {
-		clear(template)
-	}
+	t.track.Wipe()
+	t.earlier.Wipe()
+	t.whole.Wipe()
 	clear(t.fresh)
 	clear(t.portrait)
 	t.portrait, t.evidence = t.portrait[:0], evidence{}

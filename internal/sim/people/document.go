@@ -29,6 +29,7 @@ type Document struct {
 	Portrait []byte
 
 	likeness Likeness // of the bearer to the portrait
+	borrowed bool     // the portrait is someone else's
 	chip     Chip     // what a perfect scan finds
 	flawed   bool     // in its security features
 	wornZone bool

@@ -10,9 +10,18 @@ import (
 // from one picture to the next.
 type Likeness struct{ usual, spread float64 }
 
-// InOnePicture draws the distance that a single picture gives.
-func (l Likeness) InOnePicture(r *rand.Rand) float64 {
-	return math.Abs(l.usual + l.spread*r.NormFloat64())
+// InPictures draws the mean distance that so many pictures give.
+func (l Likeness) InPictures(r *rand.Rand, pictures float64) float64 {
+	return math.Abs(l.usual + l.spread*r.NormFloat64()/math.Sqrt(pictures))
+}
+
+// Averaged returns the distance of the average of so many templates, given their
+// mean distance. Templates have a length of one, and so has their average: what
+// cancels out in it brings it nearer to any face that it resembles.
+func Averaged(mean, pictures float64) float64 {
+	cosine := func(distance float64) float64 { return 1 - distance*distance/2 }
+	shared := cosine(betweenPictures)
+	return math.Sqrt(max(2-2*cosine(mean)/math.Sqrt(shared+(1-shared)/pictures), 0))
 }
 
 func (l Likeness) nearer(other Likeness) Likeness {
@@ -22,17 +31,17 @@ func (l Likeness) nearer(other Likeness) Likeness {
 	return l
 }
 
-// closestOf draws the closest of n pairs of faces. The variance is split between
-// the pair and the picture, so that one picture of one pair follows d.
+// closestOf draws the closest of n pairs of strangers.
 func (d normal) closestOf(r *rand.Rand, n int) Likeness {
-	pairs := normal{d.mean, d.deviation * math.Sqrt(1-frameShare)}
-	return Likeness{pairs.least(r, n), d.deviation * math.Sqrt(frameShare)}
+	return Likeness{d.least(r, n), strangerScatter}
 }
 
 // ownLikeness draws how far a person is from a picture of themselves, which is
-// so much worse than a fresh one.
+// so much worse than a fresh one. The variance is split between the pair and the
+// picture, so that one picture of one pair follows samePerson.
 func ownLikeness(r *rand.Rand, worse float64) Likeness {
-	return normal{samePerson.mean + worse, samePerson.deviation}.closestOf(r, 1)
+	pairs := normal{samePerson.mean + worse, samePerson.deviation * math.Sqrt(1-frameShare)}
+	return Likeness{pairs.least(r, 1), samePerson.deviation * math.Sqrt(frameShare)}
 }
 
 // borrowedLikeness draws how far an impostor is from the best of the documents
@@ -62,6 +71,16 @@ func (t *Traveller) LikenessTo(portrait []byte) Likeness {
 		}
 	}
 	return otherPerson.closestOf(rand.New(rand.NewPCG(t.Seed, 1)), 1)
+}
+
+// NearestListedTo returns how like the nearest listed face a portrait is.
+func (t *Traveller) NearestListedTo(portrait []byte) Likeness {
+	for _, d := range [...]*Document{t.Document, t.Second} {
+		if d != nil && !d.borrowed && bytes.Equal(d.Portrait, portrait) {
+			return t.NearestListed
+		}
+	}
+	return t.OtherListed
 }
 
 // PictureQuality draws the quality of one usable picture.

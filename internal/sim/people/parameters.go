@@ -124,19 +124,27 @@ const (
 	flagsStolenBook chance = 0.15 // an impostor's or a forger's
 )
 
-// Distances between face templates. Measured with this project's own pipeline:
-// one person across the ORL set's sessions and poses, and two people of the Face
-// Research Lab London set.
+// Distances between the default embedder's templates. Measured with this project's
+// own pipeline on Labeled Faces in the Wild. Each bell curve is fitted where the
+// errors are: to the further half of one person's pairs, and to the closest
+// twentieth of two people's.
 var (
-	samePerson       = normal{0.289, 0.089}
-	otherPerson      = normal{0.833, 0.092}
-	otherInHardGroup = normal{0.588, 0.061} // the group that the embedder tells apart worst
+	// samePerson is for a new portrait. With the ageing of an average one it is the set's.
+	samePerson       = normal{0.877 - ageingPerYear*(portraitYears.low+portraitYears.high)/2, 0.125}
+	otherPerson      = normal{1.44, 0.063}
+	otherInHardGroup = normal{1.43, 0.074} // the group that the embedder tells apart worst
+)
+
+// Measured on the live takes of the NUAA set, which last about as long as a crossing.
+const (
+	betweenPictures = 0.45  // of one take
+	strangerScatter = 0.014 // the deviation of a stranger's distance, from one picture to the next
 )
 
 // What those sets cannot show. All assumed.
 const (
 	inHardGroup      chance = 0.15 // of travellers, and of the watchlist
-	frameShare              = 0.3  // of a distance's variance, which a new picture draws again
+	frameShare              = 0.3  // of an owner's variance, which a new picture draws again
 	ageingPerYear           = 0.004
 	printedPortrait         = 0.02 // added when the portrait is not the chip's
 	watchlistPicture        = 0.03 // added: such pictures are older and poorer

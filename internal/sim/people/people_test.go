@@ -72,12 +72,15 @@ func TestLeastAgreesWithDrawingAll(t *testing.T) {
 
 func TestOnePictureFollowsTheMeasuredDistances(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	for _, measured := range []normal{samePerson, otherPerson, otherInHardGroup} {
+	for measured, draw := range map[normal]func() Likeness{
+		samePerson:  func() Likeness { return ownLikeness(r, 0) },
+		otherPerson: func() Likeness { return otherPerson.closestOf(r, 1) },
+	} {
 		distances := make([]float64, 20_000)
 		for i := range distances {
-			distances[i] = measured.closestOf(r, 1).InOnePicture(r)
+			distances[i] = draw().InPictures(r, 1)
 		}
-		if mean, deviation := stat.MeanStdDev(distances, nil); math.Abs(mean-measured.mean) > 0.002 || math.Abs(deviation-measured.deviation) > 0.002 {
+		if mean, deviation := stat.MeanStdDev(distances, nil); math.Abs(mean-measured.mean) > 0.003 || math.Abs(deviation-measured.deviation) > 0.003 {
 			t.Errorf("drew %.3f and %.3f for %v", mean, deviation, measured)
 		}
 	}

@@ -29,10 +29,11 @@ type Traveller struct {
 	Document *Document
 	Second   *Document // handed in after the first, if any
 	Advance  Advance
-	// NearestListed is their likeness to the nearest listed face.
-	NearestListed Likeness
-	Live          bool // what the host's liveness check will say
-	Implant       bool
+	// NearestListed is their likeness to the nearest listed face. OtherListed is
+	// that of whoever stands with them, or owns a document that they hand in.
+	NearestListed, OtherListed Likeness
+	Live                       bool // what the host's liveness check will say
+	Implant                    bool
 	// Arousal and Slurring are in standard deviations from calm and sober.
 	Arousal, Slurring float64
 
@@ -91,10 +92,11 @@ func (g *Generator) draw(scenario Scenario, today time.Time) *Traveller {
 		slowness:      mood.slowness,
 		clumsiness:    mood.clumsiness,
 	}
+	t.OtherListed = nearestStranger(rand.New(rand.NewPCG(t.Seed, 2)), hardGroup, g.watchlist)
 	flagged := flagsInnocent
 	switch scenario {
 	case Impostor:
-		flagged = flagsStolenBook
+		flagged, t.Document.borrowed = flagsStolenBook, true
 		if wearsMask.happens(r) {
 			t.Live = !maskNoticed.happens(r)
 		} else {
@@ -110,7 +112,7 @@ func (g *Generator) draw(scenario Scenario, today time.Time) *Traveller {
 	switch {
 	case scenario == Family && scansChildsPapers.happens(r):
 		t.Second = genuineDocument(r, today)
-		t.Second.likeness = otherPerson.closestOf(r, 1)
+		t.Second.likeness, t.Second.borrowed = otherPerson.closestOf(r, 1), true
 	case scenario.Innocent() && secondPassport.happens(r):
 		t.Second = genuineDocument(r, today)
 		t.Second.Zone.Birth = t.Document.Zone.Birth

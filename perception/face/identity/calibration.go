@@ -9,6 +9,7 @@
 package identity
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -20,9 +21,6 @@ import (
 // CalibrationVersion is the version of the calibration file.
 const CalibrationVersion = 1
 
-// StandardEmbedder names the embedder that the default calibration describes.
-const StandardEmbedder = "dlib-resnet-v1"
-
 // Distance is the Euclidean distance between two templates.
 type Distance float64
 
@@ -30,11 +28,14 @@ type Distance float64
 type Calibration struct {
 	Version  int    `yaml:"version" json:"version"`
 	Embedder string `yaml:"embedder" json:"embedder"`
-	// Threshold is the largest distance that counts as a match.
+	// Threshold is the largest distance at which two pictures match.
 	Threshold Distance `yaml:"match_distance" json:"match_distance"`
-	Genuine   Normal   `yaml:"genuine" json:"genuine"`   // one person, in good pictures of one date
-	Impostor  Normal   `yaml:"impostor" json:"impostor"` // two people of the worst group
-	Tail      Tail     `yaml:"impostor_tail" json:"impostor_tail"`
+	// Crossing is the same for the average of a crossing's looks, which lies
+	// nearer to everyone than one picture does. It may be left out.
+	Crossing Distance `yaml:"crossing_distance" json:"crossing_distance"`
+	Genuine  Normal   `yaml:"genuine" json:"genuine"`   // one person, in good pictures of one date
+	Impostor Normal   `yaml:"impostor" json:"impostor"` // two people of the worst group
+	Tail     Tail     `yaml:"impostor_tail" json:"impostor_tail"`
 	// Scatter is the deviation of an impostor's distance from one picture of
 	// them to the next.
 	Scatter Distance `yaml:"impostor_scatter" json:"impostor_scatter"`
@@ -54,19 +55,6 @@ type Calibration struct {
 	ListShare float64 `yaml:"list_share" json:"list_share"`
 }
 
-// DefaultCalibration returns the calibration of the standard embedder. The
-// manual says which figures were measured and which are assumptions.
-func DefaultCalibration() *Calibration {
-	return &Calibration{
-		Version: CalibrationVersion, Embedder: StandardEmbedder,
-		Threshold: 0.445,
-		Genuine:   Normal{Mean: 0.240, Deviation: 0.089},
-		Impostor:  Normal{Mean: 0.588, Deviation: 0.061},
-		Tail:      Tail{Start: 0.488, Share: 0.05, Scale: 0.027, Shape: -0.1},
-		Scatter:   0.025, PoorQuality: 0.090, Ageing: 0.006, Shared: 0.8, FalseAlarms: 0.01, ListShare: 0.25,
-	}
-}
-
 // Validate reports the first figure that makes no sense.
 func (c *Calibration) Validate() error {
 	within := func(x, low, high float64) bool { return low <= x && x <= high }
@@ -80,6 +68,8 @@ func (c *Calibration) Validate() error {
 		return errors.New("genuine.mean must be above 0 and under impostor.mean")
 	case !(0 < c.Threshold && c.Threshold < c.Impostor.Mean):
 		return errors.New("match_distance must be above 0 and under impostor.mean")
+	case !within(float64(c.Crossing), 0, float64(c.Threshold)):
+		return errors.New("crossing_distance must be from 0 to match_distance")
 	case !within(float64(c.Genuine.Deviation), width/1000, width) || !within(float64(c.Impostor.Deviation), width/1000, width):
 		return errors.New("each deviation must be from a thousandth of impostor.mean to all of it")
 	case !within(float64(c.Tail.Start), 0, width) || !within(float64(c.Tail.Scale), width/10000, width) ||
@@ -109,43 +99,57 @@ const (
 )
 
 // genuine returns the distribution of a genuine traveller's distance.
-func (c *Calibration) genuine(s summary, portraitAge time.Duration) Normal {
+func (c *Calibration) genuine(s Comparison, portraitAge time.Duration) Normal {
 	years := float64(min(max(portraitAge, 0), oldestPortrait)) / float64(year)
-	shift := c.PoorQuality*Distance(1-s.quality) + c.Ageing*Distance(years)
+	shift := c.PoorQuality*Distance(1-s.Quality) + c.Ageing*Distance(years)
 	// People age and blur unequally, so what moves the mean also widens it.
-	variance := float64(c.Genuine.Deviation*c.Genuine.Deviation)*(c.Shared+(1-c.Shared)/s.looks) + float64(shift*shift)/4
+	variance := float64(c.Genuine.Deviation*c.Genuine.Deviation)*(c.Shared+(1-c.Shared)/s.Looks) + float64(shift*shift)/4
 	return Normal{min(c.Genuine.Mean+shift, (c.Genuine.Mean+c.Impostor.Mean)/2), Distance(math.Sqrt(variance))}
 }
 
 // ratio compares the two densities, and falls as d grows.
 func (c *Calibration) ratio(d Distance, genuine Normal) perception.LogRatio {
 	// Beyond either mean, the wider bell would win again.
-	far := max(d, c.Impostor.Mean)
-	r := genuine.logDensity(max(d, genuine.Mean)) - c.Impostor.logDensity(d+c.Impostor.Mean-far)
+	near := min(d, c.Impostor.Mean)
+	_, tail := c.Tail.at(near)
+	r := genuine.logDensity(max(d, genuine.Mean)) - max(c.Impostor.logDensity(near), math.Log(tail))
 	return perception.LogRatio(min(max(r, -strongest), strongest))
 }
 
-// Match weighs "the portrait's owner" against "someone else", given the looks'
-// Portrait distances. It is unknown without a look.
-func (c *Calibration) Match(looks *Looks, portraitAge time.Duration) perception.Observation[perception.LogRatio] {
-	s := looks.summarise(func(l Look) Distance { return l.Portrait }, c.Scatter)
-	if s.looks == 0 {
+// CrossingLimit returns the largest distance at which a crossing's looks match.
+func (c *Calibration) CrossingLimit() Distance {
+	return cmp.Or(c.Crossing, c.Threshold-min(c.Scatter, c.Threshold/10))
+}
+
+// Match weighs "the portrait's owner" against "someone else", given how a
+// crossing's looks compare with the portrait. It is unknown without a look.
+func (c *Calibration) Match(looks Comparison, portraitAge time.Duration) perception.Observation[perception.LogRatio] {
+	if looks.Looks == 0 {
 		return perception.Observation[perception.LogRatio]{}
 	}
-	// The allowances grade the evidence on each side of the threshold. They
-	// never carry it across, which would change the false match rate.
-	r, limit := c.ratio(s.distance, c.genuine(s, portraitAge)), c.MatchThreshold()
-	if s.distance <= c.Threshold {
+	// The allowances grade the evidence on each side of the limit. They never
+	// carry it across, which would change the false match rate.
+	r, limit := c.ratio(looks.Distance, c.genuine(looks, portraitAge)), c.MatchThreshold()
+	if looks.Distance <= c.CrossingLimit() {
 		r = max(r, limit)
 	} else {
 		r = min(r, limit-0.01)
 	}
-	return perception.Observe(r, s.quality)
+	return perception.Observe(r, looks.Quality)
 }
 
 // MatchThreshold returns the value that Match reaches exactly when the looks'
-// distance is within Threshold.
+// distance is within CrossingLimit.
 func (c *Calibration) MatchThreshold() perception.LogRatio {
 	const usualQuality, usualAge = 0.8, 5 * year
-	return c.ratio(c.Threshold, c.genuine(summary{quality: usualQuality, looks: 1}, usualAge))
+	return c.ratio(c.CrossingLimit(), c.genuine(Comparison{Quality: usualQuality, Looks: 1}, usualAge))
+}
+
+// Continues reports whether a new picture, of the given quality, shows the face
+// of the looks so far. Good pictures of one visit lie much nearer each other than
+// a portrait does, so not even a lookalike who might match one continues them.
+func (c *Calibration) Continues(looks Comparison, quality perception.Quality) bool {
+	const good, poor, shareWhenGood = 0.6, 0.3, 0.75 // qualities, and a share of the limit
+	poorness := min(max((good-min(looks.Quality, quality))/(good-poor), 0), 1)
+	return looks.Distance <= c.CrossingLimit()*Distance(shareWhenGood+(1-shareWhenGood)*poorness)
 }

@@ -9,12 +9,13 @@ import (
 
 func Example() {
 	calibration := identity.DefaultCalibration()
+	portrait := identity.Template{1, 0, 0}
 	var looks identity.Looks
-	looks.Add(identity.Look{Portrait: 0.36, Nearest: 0.58, Quality: 0.9})
-	looks.Add(identity.Look{Portrait: 0.41, Nearest: 0.55, Quality: 0.6})
+	looks.Add(identity.Template{0.6, 0.8, 0}, 0.9)
+	looks.Add(identity.Template{0.6, 0.64, 0.48}, 0.6)
 
-	match := calibration.Match(&looks, 4*365*24*time.Hour)
-	_, hit := calibration.Listed(&looks, 500)
-	fmt.Println("matches:", match.Value >= calibration.MatchThreshold(), "listed:", hit)
-	// Output: matches: true listed: false
+	comparison := looks.Compare(portrait)
+	match := calibration.Match(comparison, 4*365*24*time.Hour)
+	fmt.Printf("distance %.2f, matches: %v\n", comparison.Distance, match.Value >= calibration.MatchThreshold())
+	// Output: distance 0.88, matches: true
 }

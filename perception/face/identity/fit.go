@@ -119,14 +119,15 @@ func (p Pairs) Errors(threshold Distance) (groups []Errors) {
 
 // Fit returns a calibration under which no group's false match rate is over the
 // given one, either as counted or by its bell curve. What such pictures cannot
-// show, like ageing, is the default's, in proportion.
+// show, like ageing, is the built-in calibration's, in proportion.
 func (p Pairs) Fit(embedder string, falseMatches float64) (*Calibration, error) {
 	all := cmp.Or(p[Everyone], &groupPairs{})
 	if len(all.genuine) < leastGenuine || len(all.impostor) < leastImpostors {
 		return nil, fmt.Errorf("the pictures make %d pairs of one person and %d of two; a calibration needs %d and %d",
 			len(all.genuine), len(all.impostor), leastGenuine, leastImpostors)
 	}
-	c, standard := DefaultCalibration(), DefaultCalibration()
+	standard := cmp.Or(BuiltIn(embedder), BuiltIn(Dlib)) // Of an unknown one, assume the worst.
+	c := new(*standard)
 	c.Embedder, c.Threshold = embedder, math.MaxFloat32
 	var scores []float64 // of impostors, each against their own group's curve
 	worst := c.Threshold
@@ -154,6 +155,7 @@ func (p Pairs) Fit(embedder string, falseMatches float64) (*Calibration, error) 
 		c.Scatter = max(c.Scatter, Distance(math.Sqrt(all.changes/all.changed/2)))
 	}
 	c.Genuine, c.PoorQuality = fitGenuine(all, standard.PoorQuality*proportion)
+	c.Crossing = c.Threshold * standard.Crossing / standard.Threshold
 	if c.Threshold <= c.Genuine.Mean || c.Validate() != nil {
 		return nil, errors.New("the pictures do not tell people apart at that false match rate; look for one person under two names")
 	}

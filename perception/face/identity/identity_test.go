@@ -13,33 +13,43 @@ import (
 	"example.org/edge-agent/perception"
 )
 
-func looksAt(d Distance, quality perception.Quality, count int) *Looks {
-	looks := new(Looks)
-	for range count {
-		looks.Add(Look{d, d, quality})
-	}
-	return looks
+func looksAt(d Distance, quality perception.Quality, count int) Comparison {
+	return Comparison{d, quality, float64(count)}
 }
 
-func TestMatchFallsWithDistanceAndCrossesAtTheThreshold(t *testing.T) {
-	c, random := DefaultCalibration(), rand.New(rand.NewPCG(1, 1))
-	for range 200 {
+func TestMatchFallsWithDistanceAndCrossesAtTheLimit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for i := range 200 {
+		c := BuiltIn(builtIn[i%len(builtIn)].Embedder)
+		if err := c.Validate(); err != nil || c.CrossingLimit() >= c.Threshold {
+			t.Fatalf("%s: a crossing's limit is %g; error %v", c.Embedder, c.CrossingLimit(), err)
+		}
 		quality, count, age := perception.Quality(0.1+0.9*random.Float32()), 1+random.IntN(8), time.Duration(random.Int64N(int64(20*year)))
 		last := perception.LogRatio(math.Inf(1))
-		for d := Distance(0.005); d < 1.5; d += 0.01 {
+		for d := Distance(0.005); d < 2; d += 0.01 {
 			r := c.Match(looksAt(d, quality, count), age).Value
-			if r > last || (r >= c.MatchThreshold()) != (d <= c.Threshold) {
-				t.Fatalf("quality %.2f, %d looks, age %v: %.3f gives %.2f after %.2f", quality, count, age, d, r, last)
+			if r > last || (r >= c.MatchThreshold()) != (d <= c.CrossingLimit()) {
+				t.Fatalf("%s, quality %.2f, %d looks, age %v: %.3f gives %.2f after %.2f", c.Embedder, quality, count, age, d, r, last)
 			}
 			last = r
 		}
 	}
 }
 
+func TestACalibrationWithoutACrossingsLimitStillGetsATighterOne(t *testing.T) {
+	c := DefaultCalibration()
+	if c.Crossing = 0; c.Validate() != nil || c.CrossingLimit() != c.Threshold-c.Scatter {
+		t.Errorf("the limit is %g; error %v", c.CrossingLimit(), c.Validate())
+	}
+	if c.Crossing = c.Threshold + 0.01; c.Validate() == nil {
+		t.Error("a looser one was accepted")
+	}
+}
+
 func TestAllowancesSoftenAMismatchAndRepeatsHardlyHardenIt(t *testing.T) {
 	c := DefaultCalibration()
 	match := func(quality perception.Quality, count int, age time.Duration) perception.LogRatio {
-		return c.Match(looksAt(0.55, quality, count), age).Value
+		return c.Match(looksAt(1.3, quality, count), age).Value
 	}
 	plain := match(1, 1, 0)
 	if old, poor := match(1, 1, 10*year), match(0.3, 1, 0); old < plain+1 || poor < plain+1 {
@@ -48,43 +58,47 @@ func TestAllowancesSoftenAMismatchAndRepeatsHardlyHardenIt(t *testing.T) {
 	if many := match(1, 100, 0); many >= plain || many < 1.3*plain {
 		t.Errorf("one look gives %.1f, and a hundred %.1f", plain, many)
 	}
-	if c.Match(new(Looks), 0).Known() {
+	if c.Match(Comparison{}, 0).Known() {
 		t.Error("no look gave evidence")
 	}
 }
 
-func TestTheBestLooksAreKeptAndARetryGetsItsTurn(t *testing.T) {
-	looks := looksAt(0.6, 0.9, KeptLooks)
-	if looks.Add(Look{Quality: 0.3}) >= 0 {
-		t.Error("a poor look displaced a good one")
+func TestLooksAreAveragedByQualityAndNeverByDistance(t *testing.T) {
+	portrait, aside := Template{1, 0}, Template{0, 1}
+	var lucky, retried, both Looks
+	lucky.Add(portrait, 0.8)
+	for range 9 {
+		lucky.Add(aside, 0.8)
+		retried.Add(aside, 0.25)
 	}
-	for range 2 * KeptLooks {
-		looks.Add(Look{Portrait: 0.3, Quality: 0.8})
+	for range 5 {
+		retried.Add(portrait, 1)
 	}
-	if slices.ContainsFunc(looks.Kept(), func(l Look) bool { return l.Portrait != 0.3 }) {
-		t.Errorf("after a retry: %v", looks.Kept())
+	both.Join(&lucky)
+	both.Join(&retried)
+	// The mean lies at the angle of the weights, with a length of one.
+	at := func(toward, away float64) Distance { return Distance(2 * math.Sin(math.Atan2(away, toward)/2)) }
+	for name, c := range map[string]struct {
+		got  Comparison
+		want Distance
+	}{
+		"one lucky look": {lucky.Compare(portrait), at(1, 9)},
+		"a retry":        {retried.Compare(portrait), at(5, 9*0.25*0.25)},
+		"joined":         {both.Compare(portrait), at(0.64+5, 9*0.64+9*0.25*0.25)},
+	} {
+		if math.Abs(float64(c.got.Distance-c.want)) > 1e-5 {
+			t.Errorf("%s: %+v, want %.3f", name, c.got, c.want)
+		}
+	}
+	if both.Wipe(); both.Count() != 0 || slices.Max(both.sum) != 0 || slices.Max(both.mean) != 0 {
+		t.Errorf("wiped: %+v", both)
 	}
 }
 
-func TestTheClosestLooksSpeakOnlyBeyondAnImpostorsLuck(t *testing.T) {
+func TestTheFirstLooksHitOnlyWhenPlain(t *testing.T) {
 	c := DefaultCalibration()
-	for name, example := range map[string]struct {
-		distances []Distance
-		want      Distance
-	}{
-		"a still picture":     {[]Distance{0.46, 0.46, 0.46, 0.46, 0.46, 0.46}, 0.46},
-		"an impostor's luck":  {[]Distance{0.44, 0.48, 0.44, 0.48, 0.44, 0.48}, 0.46},
-		"glances and grins":   {[]Distance{0.40, 0.55, 0.40, 0.55, 0.40, 0.55}, 0.40 + c.Scatter},
-		"one close picture":   {[]Distance{0.55, 0.55, 0.31, 0.55, 0.55, 0.55}, 0.47 + c.Scatter},
-		"too few to pick any": {[]Distance{0.40, 0.55, 0.55}, 0.50},
-	} {
-		var looks Looks
-		for _, d := range example.distances {
-			looks.Add(Look{Portrait: d, Quality: 1})
-		}
-		if got := looks.summarise(func(l Look) Distance { return l.Portrait }, c.Scatter).distance; math.Abs(float64(got-example.want)) > 1e-9 {
-			t.Errorf("%s: %.3f, want %.3f", name, got, example.want)
-		}
+	if c.Hits(looksAt(1.08, 1, 1), 100) || !c.Hits(looksAt(1.08, 1, 3), 100) || !c.Hits(looksAt(1.04, 1, 1), 100) || c.Hits(Comparison{}, 100) {
+		t.Error("one look at 1.08 must wait, and three, or one at 1.04, must hit")
 	}
 }
 
@@ -92,12 +106,16 @@ func TestTheClosestLooksSpeakOnlyBeyondAnImpostorsLuck(t *testing.T) {
 func TestListedIsCalibratedAndKeepsItsForecast(t *testing.T) {
 	const trials = 40_000
 	c, random := DefaultCalibration(), rand.New(rand.NewPCG(2, 2))
+	c.FalseAlarms, c.Threshold = 0.02, 1.25 // so that there are enough to count
 	for _, length := range []int{101, 9997} {
 		nearestOf := func(n float64) Distance { return c.Tail.quantile(1 - math.Pow(random.Float64(), 1/n)) }
-		genuine := c.genuine(summary{quality: 1, looks: KeptLooks}, listedAge)
+		genuine := c.genuine(looksAt(0, 1, FirstLooks), listedAge)
+		search := func(d Distance) (perception.Observation[perception.LogRatio], bool) {
+			return c.Listed(looksAt(d, 1, FirstLooks), length), c.Hits(looksAt(d, 1, FirstLooks), length)
+		}
 		var alarms, misses, expected, observed float64
 		for range trials {
-			r, hit := c.Listed(looksAt(nearestOf(c.rivals(length)), 1, KeptLooks), length)
+			r, hit := search(nearestOf(c.rivals(length)))
 			if hit {
 				alarms++
 			}
@@ -106,9 +124,9 @@ func TestListedIsCalibratedAndKeepsItsForecast(t *testing.T) {
 			}
 			own := genuine.quantile(random.Float64())
 			if random.Float64() < unrecognisable {
-				own = 1
+				own = 2
 			}
-			if r, hit = c.Listed(looksAt(min(own, nearestOf(c.rivals(length)-1)), 1, KeptLooks), length); !hit {
+			if r, hit = search(min(own, nearestOf(c.rivals(length)-1))); !hit {
 				misses++
 			}
 			if math.Abs(float64(r.Value)) < 2 {

@@ -1,103 +1,117 @@
 package identity
 
-import "example.org/edge-agent/perception"
+import (
+	"math"
 
-const (
-	// FirstLooks is how many looks a first verdict needs.
-	FirstLooks = 5
-	// KeptLooks is how many of a crossing's looks are kept.
-	KeptLooks = 20
+	"example.org/edge-agent/perception"
 )
 
-// Look is one usable picture of the traveller, reduced to its distances.
-type Look struct {
-	Portrait Distance // to the document's portrait
-	Nearest  Distance // to the nearest template of the watchlist
+// FirstLooks is how many looks a first verdict needs.
+const FirstLooks = 5
+
+// Comparison is how far one or more looks, taken together, lie from a picture.
+type Comparison struct {
+	Distance Distance
 	Quality  perception.Quality
+	Looks    float64 // how many equally weighted looks they are worth
 }
 
-func (l Look) weight() float64 { return float64(l.Quality) * float64(l.Quality) }
+// Tally weighs looks by their quality, and never by their distance, so that an
+// impostor cannot collect lucky ones by trying again and again. The zero value
+// is empty.
+type Tally struct {
+	count                    int
+	weight, squares, quality float64
+}
 
-// Looks keeps the best looks of a crossing. They are chosen by quality and never
-// by distance, so that an impostor cannot collect lucky ones by trying again and
-// again. The zero value is empty.
+// Add counts a look, and returns its weight.
+func (t *Tally) Add(quality perception.Quality) float64 {
+	const leastQuality = 0.1 // Even the worst picture says something.
+	q := max(float64(quality), leastQuality)
+	w := q * q
+	t.add(Tally{1, w, w * w, w * q})
+	return w
+}
+
+func (t *Tally) add(u Tally) {
+	*t = Tally{t.count + u.count, t.weight + u.weight, t.squares + u.squares, t.quality + u.quality}
+}
+
+// Count returns the number of looks.
+func (t *Tally) Count() int { return t.count }
+
+// Quality returns the looks' mean quality.
+func (t *Tally) Quality() perception.Quality { return t.At(0).Quality }
+
+// At returns the comparison of these looks with a picture so far away.
+func (t *Tally) At(d Distance) Comparison {
+	if t.count == 0 {
+		return Comparison{}
+	}
+	return Comparison{d, perception.Quality(t.quality / t.weight), t.weight * t.weight / t.squares}
+}
+
+// Looks averages the templates of one face. The zero value is empty.
 type Looks struct {
-	kept  [KeptLooks]Look
-	stale [KeptLooks]perception.Quality
-	count int
+	tally     Tally
+	lengths   float64 // of the templates, weighted and summed
+	sum, mean Template
 }
 
-// Add offers a look, and returns the index that it took in Kept or -1.
-func (l *Looks) Add(look Look) int {
-	// Each offer makes the kept looks a little staler, so a retry gets its turn.
-	const staleness = 0.02
-	if !(look.Quality > 0) {
-		return -1
-	}
-	slot, worst := -1, look.Quality
-	for i, kept := range l.Kept() {
-		l.stale[i] += staleness
-		if worth := kept.Quality - l.stale[i]; worth < worst {
-			slot, worst = i, worth
-		}
-	}
-	if l.count < KeptLooks {
-		slot = l.count
-		l.count++
-	}
-	if slot >= 0 {
-		l.kept[slot], l.stale[slot] = look, 0
-	}
-	return slot
+// Add takes in the template of one picture.
+func (l *Looks) Add(t Template, quality perception.Quality) {
+	w := l.tally.Add(quality)
+	l.lengths += w * t.length()
+	l.accumulate(t, float32(w))
 }
 
-// Kept returns the kept looks, whose distances the caller may update.
-func (l *Looks) Kept() []Look { return l.kept[:l.count] }
-
-// summary is a set of looks taken as one.
-type summary struct {
-	distance Distance
-	quality  perception.Quality
-	looks    float64 // how many equally weighted looks they are worth
+// Join takes in all of other's looks.
+func (l *Looks) Join(other *Looks) {
+	if other.Count() > 0 {
+		l.tally.add(other.tally)
+		l.lengths += other.lengths
+		l.accumulate(other.sum, 1)
+	}
 }
 
-// The closest looks are this share of them all, but no fewer than so many.
-const closestShare, fewestClosest = 0.25, 3
-
-// summarise takes the looks as one. A glance or a grimace moves a face far from
-// its own picture, but hardly moves it from a stranger's, or towards it. So the
-// closest looks speak for all, once they have paid for the luck that an impostor's
-// scatter would bring. Looks that agree are simply averaged.
-func (l *Looks) summarise(distance func(Look) Distance, scatter Distance) summary {
-	if l.count == 0 {
-		return summary{}
+func (l *Looks) accumulate(t Template, weight float32) {
+	if len(l.sum) != len(t) {
+		l.sum, l.mean = make(Template, len(t)), make(Template, len(t))
 	}
-	var total, squares, d, q float64
-	for _, look := range l.Kept() {
-		w := look.weight()
-		total, squares = total+w, squares+w*w
-		d, q = d+w*float64(distance(look)), q+w*float64(look.Quality)
+	for i, x := range t {
+		l.sum[i] += weight * x
 	}
-	s := summary{Distance(d / total), perception.Quality(q / total), total * total / squares}
-	if s.looks > fewestClosest {
-		s.distance = min(s.distance, l.closest(distance, total*max(closestShare, fewestClosest/s.looks))+scatter)
+	// A plain mean would be shorter than any template, and so nearer to everyone.
+	scale := float32(l.lengths / l.tally.weight / max(l.sum.length(), math.SmallestNonzeroFloat32))
+	for i, x := range l.sum {
+		l.mean[i] = scale * x
 	}
-	return s
 }
 
-// closest returns the mean distance of the closest looks that together have the
-// given weight.
-func (l *Looks) closest(distance func(Look) Distance, weight float64) Distance {
-	var sum Distance
-	kept := l.Kept()
-	for i, look := range kept {
-		d, left := distance(look), weight
-		for j, other := range kept {
-			if o := distance(other); o < d || o == d && j < i {
-				left -= other.weight()
-			}
-		}
-		sum += d * Distance(min(max(left, 0), look.weight()))
+// Count returns the number of looks.
+func (l *Looks) Count() int { return l.tally.Count() }
+
+// Mean returns the average template, which is valid until the looks change.
+func (l *Looks) Mean() Template { return l.mean }
+
+// Compare measures the average template against t. Without a look it is empty.
+func (l *Looks) Compare(t Template) Comparison {
+	if l.Count() == 0 {
+		return Comparison{}
 	}
-	return sum / Distance(weight)
+	return l.tally.At(l.mean.Distance(t))
+}
+
+// Search measures the average template against the nearest of a list, and
+// returns that entry's index.
+func (l *Looks) Search(list *Watchlist) (int, Comparison) {
+	index, d := list.Nearest(l.mean)
+	return index, l.tally.At(d)
+}
+
+// Wipe erases the looks, and keeps their memory for the next face.
+func (l *Looks) Wipe() {
+	clear(l.sum)
+	clear(l.mean)
+	l.tally, l.lengths = Tally{}, 0
 }

@@ -25,6 +25,14 @@ func (t Template) Distance(u Template) Distance {
 	return Distance(math.Sqrt(float64(t.squaredDistance(u, math.MaxFloat32))))
 }
 
+func (t Template) length() float64 {
+	var squares float64
+	for _, x := range t {
+		squares += float64(x) * float64(x)
+	}
+	return math.Sqrt(squares)
+}
+
 // squaredDistance may stop early once it has passed limit.
 func (t Template) squaredDistance(u Template, limit float32) (sum float32) {
 	for ; len(t) >= 4 && len(u) >= 4 && sum <= limit; t, u = t[4:], u[4:] {

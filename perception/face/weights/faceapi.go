@@ -99,7 +99,7 @@ func (m tfjs) dlibResNet() ([]byte, error) {
 	anchor := func(landmark int, x, y float64) Anchor {
 		return Anchor{[]int{landmark}, [2]float64{(0.25 + x) / 1.5, (0.25 + y) / 1.5}}
 	}
-	notes, err := json.Marshal(Embedder{Name: identity.StandardEmbedder, Anchors: []Anchor{
+	notes, err := json.Marshal(Embedder{Name: identity.Dlib, Anchors: []Anchor{
 		anchor(263, 0.85957, 0.21350), anchor(362, 0.64606, 0.22897), anchor(33, 0.12058, 0.21373),
 		anchor(133, 0.33409, 0.22906), anchor(2, 0.49011, 0.62780),
 	}})

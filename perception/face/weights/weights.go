@@ -13,6 +13,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"example.org/edge-agent/perception/face/identity"
 )
 
 // The files of a weights folder.
@@ -26,12 +28,6 @@ const (
 	// The attack detectors see the face's square grown by these factors.
 	AttackNearFile = "attack-near.net" // 2.7
 	AttackWideFile = "attack-wide.net" // 4
-)
-
-// The names of the embedders in MBFFile and MFNFile.
-const (
-	MBFName = "mbf-v1"
-	MFNName = "mfn-v1"
 )
 
 // File is one converted network.
@@ -68,9 +64,9 @@ func Sources() []Source {
 			"model/face_recognition_model-weights_manifest.json", "model/face_recognition_model.bin",
 			"model/face_expression_model-weights_manifest.json", "model/face_expression_model.bin"),
 		fromGitHub(espressif+"human_face_feat_mbf_s8_v1.espdl", "0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
-			MBFFile, espressifEmbedder(MBFName), "the default embedder is lacking, and dlib's refuses about one owner in three"),
+			MBFFile, espressifEmbedder(identity.MBF), "the default embedder is lacking, and dlib's refuses about one owner in three"),
 		fromGitHub(espressif+"human_face_feat_mfn_s8_v1.espdl", "a90cbb14ddc731921931751581df9e5dfa32354435e5daf7cfb4a5dd47058945",
-			MFNFile, espressifEmbedder(MFNName), "the embedder for slow boards cannot be chosen"),
+			MFNFile, espressifEmbedder(identity.MFN), "the embedder for slow boards cannot be chosen"),
 		fromGitHub(minivision+"2.7_80x80_MiniFASNetV2.pth", "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
 			AttackNearFile, miniFASNet, noAttacks),
 		fromGitHub(minivision+"4_0_0_80x80_MiniFASNetV1SE.pth", "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
