@@ -28,7 +28,6 @@ build -o build/dist/
 for shell in bash zsh fish; do
 	build/dist/edge-agent completion $shell >build/dist/completion.$shell
 done
-tar -xzOf build/packages/vladmandic-face-api-*.tgz package/LICENSE >build/dist/LICENSE.face-api
 
 package() { "$tools/nfpm" package --packager deb --config "packaging/debian/$1.yaml" --target dist | grep created; }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -21,7 +22,27 @@ const defaultWeights = "build/weights"
 
 func weightsCommand() *cobra.Command {
 	return cli.Group("weights", "Install and calibrate the face networks",
-		weightsPackagesCommand(), weightsImportCommand(), weightsCalibrateCommand())
+		weightsSourcesCommand(), weightsPackagesCommand(), weightsImportCommand(), weightsCalibrateCommand())
+}
+
+func weightsSourcesCommand() *cobra.Command {
+	type result struct {
+		File   string `json:"file"`
+		SHA256 string `json:"sha256"`
+		From   string `json:"from"`
+	}
+	return &cobra.Command{
+		Use:   "sources",
+		Short: "List the makers' files of all the standard networks, each with its npm package or URL",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			out := cli.NewOutput(cmd, func(t *cli.Table, r result) { t.Row(r.File, r.SHA256, r.From) }, "FILE", "SHA256", "FROM")
+			for _, s := range weights.Sources() {
+				err = errors.Join(err, out.Print(result{s.File, s.SHA256, cmp.Or(s.Package, s.URL)}))
+			}
+			return errors.Join(err, out.Flush())
+		},
+	}
 }
 
 func weightsPackagesCommand() *cobra.Command {
@@ -32,7 +53,7 @@ func weightsPackagesCommand() *cobra.Command {
 	}
 	return &cobra.Command{
 		Use:     "packages",
-		Short:   "List the npm packages that hold the standard networks",
+		Short:   "List those of the sources that are npm packages",
 		Example: "  npm pack $(edge-agent weights packages)",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -58,10 +79,11 @@ func weightsImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, s := range imported.Missing {
-				cmd.PrintErrf("%s is missing: %s\n", s.File, s.Without)
+			if err := installWeights(cmd, folder, imported.Files); err != nil {
+				return err
 			}
-			return installWeights(cmd, folder, imported.Files)
+			reportMissing(cmd, folder, imported.Missing)
+			return nil
 		},
 	}
 	cmd.Flags().StringVar(&folder, "out", defaultWeights, "write the networks into this `folder`")
@@ -88,6 +110,22 @@ func installWeights(cmd *cobra.Command, folder string, files map[string][]byte) 
 		}
 	}
 	return out.Flush()
+}
+
+func reportMissing(cmd *cobra.Command, folder string, missing []weights.Source) {
+	lacking := false
+	for _, s := range missing {
+		path := filepath.Join(folder, s.Network)
+		if _, err := os.Stat(path); err == nil {
+			cmd.PrintErrf("Kept %s as it was: %s was not found.\n", path, s.File)
+			continue
+		}
+		lacking = true
+		cmd.PrintErrf("Missing %s, for lack of %s: %s.\n", path, s.File, s.Cost)
+	}
+	if lacking {
+		cmd.PrintErrln("'edge-agent weights sources' says where to get these files. Import them too, or run 'make weights WEIGHT_FILES=FOLDER'.")
+	}
 }
 
 // writePublic replaces a file that the agent's own user must be able to read.

@@ -1,7 +1,6 @@
 package facefiles
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -23,7 +22,7 @@ type Imported struct {
 
 // ImportWeights verifies the makers' files, each of which is one of paths or lies
 // in one, and converts them if their networks work together. Embedder is empty,
-// or the YAML file that describes one to use in place of the standard ones.
+// or the YAML file that describes one to use in place of dlib's.
 func ImportWeights(paths []string, embedder string) (Imported, error) {
 	imported, err := convertSources(paths)
 	if err == nil && embedder != "" {
@@ -47,26 +46,24 @@ func ImportWeights(paths []string, embedder string) (Imported, error) {
 
 func convertSources(paths []string) (Imported, error) {
 	imported := Imported{Files: map[string][]byte{}}
-	found, err := findSources(paths)
+	candidates, err := listFiles(paths)
 	if err != nil {
 		return imported, err
 	}
 	for _, source := range weights.Sources() {
-		path := found[source.File]
+		data, err := findSource(source, candidates)
 		switch {
-		case path == "" && source.Without == "":
+		case err != nil:
+			return imported, err
+		case data == nil && source.URL == "":
 			return imported, fmt.Errorf("%s is not in %s; 'npm pack %s' downloads it", source.File, strings.Join(paths, " or "), source.Package)
-		case path == "":
+		case data == nil:
 			imported.Missing = append(imported.Missing, source)
 			continue
 		}
-		data, err := readFile(path)
-		if err != nil {
-			return imported, err
-		}
 		converted, err := source.Convert(data)
 		if err != nil {
-			return imported, blame(path, err)
+			return imported, blame(source.File, err)
 		}
 		for _, f := range converted {
 			imported.Files[f.Name] = f.Data
@@ -75,28 +72,47 @@ func convertSources(paths []string) (Imported, error) {
 	return imported, nil
 }
 
-// findSources returns the path of each maker's file by its name. The last wins.
-func findSources(paths []string) (map[string]string, error) {
-	found, sources := map[string]string{}, weights.Sources()
+// listFiles replaces each folder among paths by what is in it.
+func listFiles(paths []string) (files []string, _ error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, blame(path, err)
 		}
-		if name := filepath.Base(path); !info.IsDir() {
-			if !slices.ContainsFunc(sources, func(s weights.Source) bool { return s.File == name }) {
-				return nil, fmt.Errorf("%s: no maker's file has this name; 'edge-agent weights sources' lists them", path)
-			}
-			found[name] = path
+		if !info.IsDir() {
+			files = append(files, path)
 			continue
 		}
-		for _, source := range sources {
-			if _, err := os.Lstat(filepath.Join(path, source.File)); !errors.Is(err, fs.ErrNotExist) {
-				found[source.File] = filepath.Join(path, source.File)
-			}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return nil, blame(path, err)
+		}
+		for _, entry := range entries {
+			files = append(files, filepath.Join(path, entry.Name()))
 		}
 	}
-	return found, nil
+	return files, nil
+}
+
+// findSource returns the contents of a maker's file, whatever a browser has named
+// it, or nil. With no sound copy, a file that bears its name is an error.
+func findSource(source weights.Source, candidates []string) (_ []byte, damage error) {
+	for _, path := range candidates {
+		named := filepath.Base(path) == source.File
+		if info, err := os.Stat(path); !named && (err != nil || info.Size() != source.Size) {
+			continue
+		}
+		data, err := readFile(path)
+		if err == nil {
+			err = blame(path, source.Verify(data))
+		}
+		if err == nil {
+			return data, nil
+		} else if named {
+			damage = err
+		}
+	}
+	return nil, damage
 }
 
 func convertEmbedder(description string) ([]byte, error) {

@@ -1,4 +1,4 @@
-# For nfpm. packaging/dist.sh sets the variables and fills build/dist.
+# For nfpm. packaging/dist.sh sets the variables.
 name: edge-agent-weights
 arch: all
 version: ${VERSION}
@@ -11,4 +11,3 @@ description: |
 contents:
   - {src: build/weights/*.net, dst: /usr/share/edge-agent/weights/, file_info: &text {mode: 0o644}}
   - {src: packaging/debian/weights-copyright, dst: /usr/share/doc/edge-agent-weights/copyright, file_info: *text}
-  - {src: build/dist/LICENSE.face-api, dst: /usr/share/doc/edge-agent-weights/, file_info: *text}

@@ -14,6 +14,9 @@ the_package_installs_and_starts() {
 	[ "$(property desk SubState)" = running ]
 	cross desk
 	on desk 'sudo -u edge-agent edge-agent doctor --json || true' | grep '"check":"weights","ok":true'
+	for network in $(dpkg --contents dist/edge-agent-weights_*.deb | grep -o '[^/]*\.net$'); do
+		dpkg --fsys-tarfile dist/edge-agent-weights_*.deb | tar -xO --wildcards '*/copyright' | grep "^Files:.* $network"
+	done
 	on desk 'source /usr/share/bash-completion/completions/edge-agent && complete -p edge-agent'
 }
 

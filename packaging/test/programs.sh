@@ -36,7 +36,7 @@ go_install_from_a_clone_runs_in_an_empty_folder() {
 a_clone_builds_the_same_bytes() {
 	git diff --binary HEAD | git -C "$work/moved" apply --allow-empty
 	mkdir "$work/moved/build"
-	cp -r build/weights build/packages "$work/moved/build"
+	cp -r build/weights "$work/moved/build"
 	(umask 077 && TZ=Asia/Tokyo "$work/moved/packaging/dist.sh")
 	diff dist/SHA256SUMS "$work/moved/dist/SHA256SUMS"
 }

@@ -39,13 +39,13 @@ type File struct {
 // Source is a pinned file in which a maker publishes networks.
 type Source struct {
 	File    string // its name once downloaded
-	Package string // for npm pack, if it comes from npm
-	Path    string // under GitHub's host for raw files, if it comes from there
+	Package string // for npm pack, or else
+	URL     string
+	Size    int64
 	SHA256  string
-	// Without says what a booth loses if it lacks the file. It is empty if no
-	// booth can do without.
-	Without string
-	convert func(data []byte) ([]File, error)
+	// A booth can do without a file that has a URL. It then lacks this Network, at this Cost.
+	Network, Cost string
+	convert       func(data []byte) ([]File, error)
 }
 
 // Sources returns the files that hold the standard networks.
@@ -56,27 +56,27 @@ func Sources() []Source {
 		noAttacks  = "the camera cannot tell a live face from a print or a screen"
 	)
 	return []Source{
-		fromNPM("@mediapipe/face_detection@0.4.1657300184", "a118cde74923dc4435257fbfbb613464a0f58d115dff6314d4ff96c8aebf6419",
+		fromNPM("@mediapipe/face_detection@0.4.1657300184", 5239212, "a118cde74923dc4435257fbfbb613464a0f58d115dff6314d4ff96c8aebf6419",
 			convertDetector, "face_detection_full_range.tflite"),
-		fromNPM("@mediapipe/face_mesh@0.4.1657299874", "c08a7e0742a326285da666cf81d77c8b6f3a181a2ee948cadaf166008e0d3bc7",
+		fromNPM("@mediapipe/face_mesh@0.4.1657299874", 7423898, "c08a7e0742a326285da666cf81d77c8b6f3a181a2ee948cadaf166008e0d3bc7",
 			convertLandmarks, "face_mesh_solution_packed_assets.data"),
-		fromNPM("@vladmandic/face-api@1.7.15", "0d77fffeef362ef9c0939cf6c567f3a2e8e177f114fa257a3270cbd2e509b031", convertFaceAPI,
+		fromNPM("@vladmandic/face-api@1.7.15", 12677476, "0d77fffeef362ef9c0939cf6c567f3a2e8e177f114fa257a3270cbd2e509b031", convertFaceAPI,
 			"model/face_recognition_model-weights_manifest.json", "model/face_recognition_model.bin",
 			"model/face_expression_model-weights_manifest.json", "model/face_expression_model.bin"),
-		fromGitHub(espressif+"human_face_feat_mbf_s8_v1.espdl", "0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
-			MBFFile, espressifEmbedder(identity.MBF), "the default embedder is lacking, and dlib's refuses about one owner in three"),
-		fromGitHub(espressif+"human_face_feat_mfn_s8_v1.espdl", "a90cbb14ddc731921931751581df9e5dfa32354435e5daf7cfb4a5dd47058945",
+		fromGitHub(espressif+"human_face_feat_mbf_s8_v1.espdl", 3522832, "0cd2629f7111b821f419531d0d3ff33d81018391fa57039acd1022a4531cfd48",
+			MBFFile, espressifEmbedder(identity.MBF), "dlib's embedder takes the default's place, and refuses about one owner in three"),
+		fromGitHub(espressif+"human_face_feat_mfn_s8_v1.espdl", 1295200, "a90cbb14ddc731921931751581df9e5dfa32354435e5daf7cfb4a5dd47058945",
 			MFNFile, espressifEmbedder(identity.MFN), "the embedder for slow boards cannot be chosen"),
-		fromGitHub(minivision+"2.7_80x80_MiniFASNetV2.pth", "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
+		fromGitHub(minivision+"2.7_80x80_MiniFASNetV2.pth", 1849453, "a5eb02e1843f19b5386b953cc4c9f011c3f985d0ee2bb9819eea9a142099bec0",
 			AttackNearFile, miniFASNet, noAttacks),
-		fromGitHub(minivision+"4_0_0_80x80_MiniFASNetV1SE.pth", "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
+		fromGitHub(minivision+"4_0_0_80x80_MiniFASNetV1SE.pth", 1856130, "84ee1d37d96894d5e82de5a57df044ef80a58be2b218b5ed7cdfd875ec2f5990",
 			AttackWideFile, miniFASNet, noAttacks),
 	}
 }
 
-func fromNPM(spec, sum string, convert func(members [][]byte) ([]File, error), members ...string) Source {
+func fromNPM(spec string, size int64, sum string, convert func(members [][]byte) ([]File, error), members ...string) Source {
 	file := strings.NewReplacer("/", "-", "@", "-").Replace(spec[1:]) + ".tgz"
-	return Source{File: file, Package: spec, SHA256: sum, convert: func(tarball []byte) ([]File, error) {
+	return Source{File: file, Package: spec, Size: size, SHA256: sum, convert: func(tarball []byte) ([]File, error) {
 		contents, err := extract(tarball, members)
 		if err != nil {
 			return nil, err
@@ -85,8 +85,9 @@ func fromNPM(spec, sum string, convert func(members [][]byte) ([]File, error), m
 	}}
 }
 
-func fromGitHub(at, sum, network string, convert func([]byte) ([]byte, error), without string) Source {
-	return Source{File: path.Base(at), Path: at, SHA256: sum, Without: without, convert: func(model []byte) ([]File, error) {
+func fromGitHub(at string, size int64, sum, network string, convert func([]byte) ([]byte, error), cost string) Source {
+	url := "https://raw.githubusercontent.com/" + at
+	return Source{File: path.Base(at), URL: url, Size: size, SHA256: sum, Network: network, Cost: cost, convert: func(model []byte) ([]File, error) {
 		data, err := convert(model)
 		return []File{{network, data}}, err
 	}}
@@ -94,6 +95,9 @@ func fromGitHub(at, sum, network string, convert func([]byte) ([]byte, error), w
 
 // Verify reports data that is not the pinned file.
 func (s Source) Verify(data []byte) error {
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
+		return errors.New("a web page was saved in place of the file; 'edge-agent weights sources' gives its address")
+	}
 	if sum := fmt.Sprintf("%x", sha256.Sum256(data)); sum != s.SHA256 {
 		return fmt.Errorf("damaged, or not the pinned file: its SHA-256 is %s, not %s", sum, s.SHA256)
 	}
