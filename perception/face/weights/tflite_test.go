@@ -16,8 +16,11 @@ import (
 )
 
 // fields is a FlatBuffers table. Each is nil, an int, a table, or a slice of
-// tables, int32 or bytes.
+// tables, int32, int64, bytes, strings or units.
 type fields []any
+
+// units is a vector whose elements have 16 bytes.
+type units []byte
 
 func (f fields) build(b *flatbuffers.Builder) flatbuffers.UOffsetT {
 	offsets := make([]flatbuffers.UOffsetT, len(f))
@@ -37,6 +40,24 @@ func (f fields) build(b *flatbuffers.Builder) flatbuffers.UOffsetT {
 				b.PrependInt32(n)
 			}
 			offsets[i] = b.EndVector(len(v))
+		case []int64:
+			b.StartVector(8, len(v), 8)
+			for _, n := range slices.Backward(v) {
+				b.PrependInt64(n)
+			}
+			offsets[i] = b.EndVector(len(v))
+		case []string:
+			var texts []flatbuffers.UOffsetT
+			for _, text := range v {
+				texts = append(texts, b.CreateString(text))
+			}
+			offsets[i] = b.CreateVectorOfTables(texts)
+		case units:
+			b.StartVector(16, len(v)/16, 16)
+			for _, n := range slices.Backward(v) {
+				b.PrependByte(n)
+			}
+			offsets[i] = b.EndVector(len(v) / 16)
 		case []byte:
 			offsets[i] = b.CreateByteVector(v)
 		}
