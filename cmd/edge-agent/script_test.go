@@ -20,6 +20,7 @@ func TestMain(m *testing.M) {
 //
 //	refdata            sets $REFDATA, or skips the script
 //	weights [FILE...]  sets $WEIGHTS to a folder with those files, or skips the script
+//	packages           sets $PACKAGES, or skips the script
 //	journal STATE      puts a journal of twelve records into a state folder
 //	exits CODE CMD...  runs CMD and demands that exit code
 func TestScripts(t *testing.T) {
@@ -31,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refdata": refdata, "weights": faceWeights, "exits": exits, "journal": storedJournal},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refdata": refdata, "weights": faceWeights, "packages": packages, "exits": exits, "journal": storedJournal},
 	})
 }
 
@@ -43,6 +44,10 @@ func refdata(ts *testscript.TestScript, _ bool, _ []string) {
 
 func faceWeights(ts *testscript.TestScript, _ bool, needed []string) {
 	ts.Setenv("WEIGHTS", testenv.Weights(ts.Value(scriptT{}).(testscript.T), needed...))
+}
+
+func packages(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Setenv("PACKAGES", testenv.Packages(ts.Value(scriptT{}).(testscript.T)))
 }
 
 func storedJournal(ts *testscript.TestScript, _ bool, args []string) {

@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -10,13 +11,7 @@ import (
 // EDGE_AGENT_WEIGHTS, or else the one that "make weights" fills. It must
 // hold the needed files, which a folder may lack.
 func Weights(t T, needed ...string) string {
-	root, _ := os.Getwd()
-	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
-		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
-			break
-		}
-	}
-	folder := cmp.Or(os.Getenv("EDGE_AGENT_WEIGHTS"), filepath.Join(root, "build", "weights"))
+	folder := cmp.Or(os.Getenv("EDGE_AGENT_WEIGHTS"), built("weights"))
 	if _, err := os.Stat(folder); err != nil {
 		Missing(t, "face weights from 'make weights'")
 	}
@@ -26,4 +21,24 @@ func Weights(t T, needed ...string) string {
 		}
 	}
 	return folder
+}
+
+// Packages returns the folder of npm packages that "make weights" downloads.
+func Packages(t T) string {
+	folder := built("packages")
+	if found, _ := fs.Glob(os.DirFS(folder), "*.tgz"); len(found) == 0 {
+		Missing(t, "npm packages from 'make weights'")
+	}
+	return folder
+}
+
+// built returns the path of a name in the project's build folder.
+func built(name string) string {
+	root, _ := os.Getwd()
+	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			break
+		}
+	}
+	return filepath.Join(root, "build", name)
 }

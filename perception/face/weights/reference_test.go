@@ -31,7 +31,7 @@ func planFile(data []byte) (*nn.Program, nn.Arena) {
 }
 
 func planStandard(tb testing.TB, file string) (*nn.Program, nn.Arena) {
-	return planFile(must(os.ReadFile(filepath.Join(testenv.Weights(tb), file))))
+	return planFile(must(os.ReadFile(filepath.Join(testenv.Weights(tb, file), file))))
 }
 
 func readChip(path string) (rgb []byte) {
@@ -90,9 +90,6 @@ func TestEightBitNetworksAgreeWithONNXRuntime(t *testing.T) {
 		weights.AttackNearFile: {-4.443, 2.793, 1.648},
 		weights.AttackWideFile: {-2.597, 0.623, 1.974},
 	} {
-		if _, err := os.Stat(filepath.Join(testenv.Weights(t), file)); err != nil {
-			testenv.Missing(t, file+" from 'make weights'")
-		}
 		program, arena := planStandard(t, file)
 		var rgb []byte
 		for side, i := program.Side(), 0; i < side*side; i++ {
