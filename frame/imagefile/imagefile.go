@@ -21,17 +21,31 @@ const (
 	MaxPixels = 52_000_000
 )
 
-// ErrTruncated is the cause when a file ends before its picture does.
-var ErrTruncated = errors.New("the picture is cut short")
+var (
+	// ErrTruncated is the cause when a file ends before its picture does.
+	ErrTruncated = errors.New("the picture is cut short")
+	// ErrFormat is the cause when a file is of no kind that this package reads.
+	ErrFormat = errors.New("not a JPEG, PNG or binary PGM picture; convert it to one of those")
+)
 
 // Header describes a picture as it is stored.
 type Header struct {
 	Width, Height int
 	Orientation   Orientation
+	// Memory is about the most that [Decode] allocates, in bytes.
+	Memory int64
+	// Coefficients counts those that any decoder must hold at once, however it
+	// scales the picture. Only a JPEG of several scans has any.
+	Coefficients int64
 }
 
-// JPEG 2000, which passports often hold, comes as a file or a bare code stream.
-const jp2Magic, j2kMagic = "\x00\x00\x00\x0cjP  ", "\xff\x4f\xff\x51"
+// Within returns an error if the picture has more pixels than these.
+func (h Header) Within(pixels int) error {
+	if h.Width < 0 || h.Height < 0 || int64(h.Width)*int64(h.Height) > int64(pixels) {
+		return fmt.Errorf("the picture claims %d x %d pixels; the limit is %d megapixels", uint(h.Width), uint(h.Height), pixels/1_000_000)
+	}
+	return nil
+}
 
 // format is one kind of file.
 type format struct {
@@ -43,7 +57,9 @@ type format struct {
 var formats = [...]format{
 	{"JPEG", jpegMagic, inspectJPEG, decodeJPEG},
 	{"PNG", pngMagic, inspectPNG, func(data []byte) (image.Image, error) { return png.Decode(bytes.NewReader(data)) }},
-	{"PGM", "P5", inspectPGM, decodePGM},
+	{"PGM", "P5", inspectNetpbm, decodeNetpbm},
+	{"PPM", "P6", inspectNetpbm, decodeNetpbm},
+	{"PAM", "P7", inspectNetpbm, decodeNetpbm},
 }
 
 // Inspect checks that data is a whole picture of a known format and an
@@ -80,16 +96,12 @@ func identify(data []byte) (*format, Header, error) {
 			continue
 		}
 		header, err := f.inspect(data)
-		switch {
-		case header.Width < 0 || header.Height < 0 || int64(header.Width)*int64(header.Height) > MaxPixels:
-			err = fmt.Errorf("the picture claims %d x %d pixels; the limit is %d megapixels", uint(header.Width), uint(header.Height), MaxPixels/1_000_000)
-		case err == nil && header.Width*header.Height == 0:
+		if tooLarge := header.Within(MaxPixels); tooLarge != nil {
+			err = tooLarge
+		} else if err == nil && header.Width*header.Height == 0 {
 			err = fmt.Errorf("damaged %s: it has no pixels", f.name)
 		}
 		return f, header, err
 	}
-	if bytes.HasPrefix(data, []byte(jp2Magic)) || bytes.HasPrefix(data, []byte(j2kMagic)) {
-		return nil, Header{}, errors.New("JPEG 2000 cannot be read; send the picture as a JPEG or PNG (opj_decompress converts it, and most document readers can)")
-	}
-	return nil, Header{}, errors.New("not a JPEG, PNG or binary PGM picture; convert it to one of those")
+	return nil, Header{}, ErrFormat
 }

@@ -37,8 +37,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{"", "empty"},
 		{"BM6", "not a JPEG, PNG or binary PGM"},
-		{jp2Magic, "JPEG 2000 cannot be read; send the picture as a JPEG or PNG"},
-		{j2kMagic, "JPEG 2000"},
 		{strings.Replace(jpegFile, "\x08\x00\x10\x00\x18", "\x08\x80\x00\x80\x00", 1), "claims 32768 x 32768"},
 		{strings.Replace(jpegFile, "\xff\xc0", "\xff\xc9", 1), "not a baseline or progressive"},
 		{strings.Replace(pngFile, "IHDR\x00\x00\x00\x18\x00\x00", "IHDR\x00\x01\x00\x18\x00\x01", 1), "claims 65560 x 65552"},
@@ -73,6 +71,19 @@ func TestADeepPGMIsScaled(t *testing.T) {
 	}
 }
 
+const (
+	ppmFile = "P6 1 1 255 \x01\x02\x03"
+	pamFile = "P7\n# a comment\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 15\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\n\x01\x02"
+)
+
+func TestNetpbmWithColourOrAlpha(t *testing.T) {
+	for file, want := range map[string][]byte{ppmFile: {1, 2, 3, 255}, pamFile: {17, 17, 17, 34}} {
+		if m, _, err := Decode([]byte(file)); err != nil || !bytes.Equal(m.(*image.NRGBA).Pix, want) {
+			t.Errorf("got %v, %v", m, err)
+		}
+	}
+}
+
 func TestInspectingAJPEGAllocatesNothing(t *testing.T) {
 	file, _, _ := samples()
 	data := []byte(file)
@@ -84,7 +95,7 @@ func TestInspectingAJPEGAllocatesNothing(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	jpegFile, pngFile, pgmFile := samples()
 	const exif = "\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00"
-	for _, file := range []string{jpegFile[:2] + exif + jpegFile[2:], pngFile, pgmFile} {
+	for _, file := range []string{jpegFile[:2] + exif + jpegFile[2:], pngFile, pgmFile, ppmFile, pamFile} {
 		f.Add([]byte(file))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

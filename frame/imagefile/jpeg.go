@@ -19,15 +19,16 @@ const maxScans = 100
 
 // Markers of ITU-T T.81, table B.1.
 const (
-	markerSOF0 = 0xc0
-	markerSOF2 = 0xc2
-	markerDHT  = 0xc4
-	markerRST0 = 0xd0
-	markerRST7 = 0xd7
-	markerSOI  = 0xd8
-	markerEOI  = 0xd9
-	markerSOS  = 0xda
-	markerAPP1 = 0xe1
+	markerSOF0  = 0xc0
+	markerSOF2  = 0xc2
+	markerDHT   = 0xc4
+	markerRST0  = 0xd0
+	markerRST7  = 0xd7
+	markerSOI   = 0xd8
+	markerEOI   = 0xd9
+	markerSOS   = 0xda
+	markerAPP1  = 0xe1
+	markerAPP14 = 0xee
 )
 
 // ErrInterrupted is the cause when a second JPEG starts inside the first, as
@@ -40,6 +41,10 @@ type jpegLayout struct {
 	length  int // up to the end marker, or to the interruption
 	scans   int
 	huffman []byte // the last segment of Huffman tables
+
+	components  []byte // of the frame: for each, its id, sampling factors and table
+	progressive bool
+	adobe       bool // so the components may be red, green and blue
 }
 
 // walkJPEG follows segment lengths, so that a thumbnail's end marker is not
@@ -73,8 +78,11 @@ func walkJPEG(data []byte) (layout jpegLayout, err error) {
 			layout.scans++
 		case marker == markerDHT:
 			layout.huffman = data[at:end]
-		case marker <= markerSOF2 && len(body) >= 5 && layout.Width == 0:
+		case marker <= markerSOF2 && len(body) >= 6 && layout.Width == 0:
 			layout.Height, layout.Width = int(binary.BigEndian.Uint16(body[1:])), int(binary.BigEndian.Uint16(body[3:]))
+			layout.components, layout.progressive = body[6:], marker == markerSOF2
+		case marker == markerAPP14:
+			layout.adobe = layout.adobe || len(body) >= 12 && body[11] == 0
 		case marker == markerAPP1:
 			if tiff, ok := bytes.CutPrefix(body, []byte("Exif\x00\x00")); ok {
 				layout.Orientation = exifOrientation(tiff)
@@ -105,7 +113,32 @@ func inspectJPEG(data []byte) (Header, error) {
 	case layout.scans > maxScans:
 		err = fmt.Errorf("the JPEG has %d scans; the limit is %d", layout.scans, maxScans)
 	}
+	layout.estimate()
 	return layout.Header, err
+}
+
+// estimate fills in what decoding takes. Planes are padded to whole blocks.
+func (l *jpegLayout) estimate() {
+	const padding = 31
+	pixels, planes := int64(l.Width+padding)*int64(l.Height+padding), int64(len(l.components)/3)
+	var blocks, most int64 = 0, 1
+	for c := l.components; len(c) >= 3; c = c[3:] {
+		n := int64(c[1]>>4) * int64(c[1]&15)
+		blocks, most = blocks+n, max(most, n)
+	}
+	samples := pixels * blocks / most
+	if l.Memory = pixels * planes; planes == 3 && l.components[4] == 0x11 && l.components[7] == 0x11 {
+		l.Memory = samples
+	}
+	if planes == 4 || planes == 3 && (l.adobe || l.components[0] == 'R') {
+		l.Memory += 4 * pixels // They are interleaved in a copy.
+	}
+	if l.progressive {
+		l.Memory += 4 * samples
+	}
+	if l.progressive || l.scans > 1 {
+		l.Coefficients = samples
+	}
 }
 
 func decodeJPEG(data []byte) (image.Image, error) {

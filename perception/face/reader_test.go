@@ -102,7 +102,7 @@ func TestPortraitsThatWillNotDoSayWhy(t *testing.T) {
 		"no face":       encodePNG(scene()),
 		"more than one": encodePNG(place(place(scene(), person, 160, 240, 320), person, 480, 240, 320)),
 		"too blurred":   encodePNG(smeared(place(scene(), person, 320, 240, 480), 14)),
-		"JPEG 2000":     []byte("\x00\x00\x00\x0cjP  \r\n\x87\n"),
+		"not a JPEG":    []byte("BM6"),
 		"too thin":      encodePNG(image.NewGray(image.Rect(0, 0, 1, 50))),
 	} {
 		if _, _, err := reader.Portrait(nil, encoded); err == nil || !strings.Contains(err.Error(), want) {

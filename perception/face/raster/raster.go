@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"image"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/frame/imagefile"
@@ -57,29 +58,36 @@ func sized(s []uint32, n int) []uint32 {
 
 // Load replaces the image with a picture, of which it keeps no part.
 func (im *Image) Load(p *frame.Picture) error {
-	var (
-		src    source
-		header = imagefile.Header{Width: p.Width, Height: p.Height}
-		err    error
-	)
 	if p.Format == frame.Encoded {
-		src.decoded, header, err = imagefile.Decode(p.Data)
-		defer src.wipe()
-	} else {
-		src.raw, err = p, checkRaw(p)
+		decoded, header, err := imagefile.Decode(p.Data)
+		if err != nil {
+			return err
+		}
+		header.Orientation.Rotate += p.Rotate
+		return im.LoadDecoded(decoded, header.Orientation)
 	}
-	if err != nil {
+	if err := checkRaw(p); err != nil {
 		return err
 	}
+	return im.load(&source{raw: p}, imagefile.Header{Width: p.Width, Height: p.Height, Orientation: imagefile.Orientation{Rotate: p.Rotate}})
+}
+
+// LoadDecoded is Load for what [imagefile.Decode] returned, which it wipes.
+func (im *Image) LoadDecoded(decoded image.Image, orientation imagefile.Orientation) error {
+	src, size := source{decoded: decoded}, decoded.Bounds().Size()
+	defer src.wipe()
+	return im.load(&src, imagefile.Header{Width: size.X, Height: size.Y, Orientation: orientation})
+}
+
+func (im *Image) load(src *source, header imagefile.Header) error {
 	maxSide := cmp.Or(im.MaxSide, DefaultMaxSide)
 	shrink := (max(header.Width, header.Height) + maxSide - 1) / maxSide
 	if min(header.Width, header.Height) < 2*shrink {
 		return fmt.Errorf("a picture of %d x %d pixels is too thin to hold a face", header.Width, header.Height)
 	}
-	header.Orientation.Rotate += p.Rotate
 	im.orient(header)
 	im.toStored = im.toStored.Then(scaling(1 / float64(shrink)))
-	im.read(&src, header.Width/shrink, header.Height/shrink, shrink)
+	im.read(src, header.Width/shrink, header.Height/shrink, shrink)
 	return nil
 }
 
