@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"context"
 	"sync"
 	"time"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/portrait"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face"
 )
@@ -25,7 +27,8 @@ type Faces interface {
 // long that it works outside the agent's lock, where no call or summary waits.
 // The agent's lock is always taken first.
 type camera struct {
-	mu sync.Mutex
+	mu         sync.Mutex
+	portraitMu sync.Mutex // held while a portrait's pixels are in memory; taken before the agent's lock
 	*face.Analyser
 	listed int
 }
@@ -50,6 +53,22 @@ func (c *camera) Reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.Analyser.Reset()
+}
+
+// decodePortrait returns a portrait in a form that costs SetPortrait little. It may
+// take seconds, so the caller holds no lock. Portraits take turns, to bound the
+// memory: done wipes this one and admits the next. Where no real analyser would
+// look at it, the file is returned as it is.
+func (c *camera) decodePortrait(file []byte) (picture []byte, done func(), err error) {
+	if c == nil || len(file) == 0 || !c.CanVerify() {
+		return file, func() {}, nil
+	}
+	c.portraitMu.Lock()
+	decoded, err := portrait.Booth.Decode(context.Background(), file)
+	return decoded, func() {
+		clear(decoded)
+		c.portraitMu.Unlock()
+	}, err
 }
 
 func (c *camera) SetPortrait(image []byte, age time.Duration) error {

@@ -18,6 +18,8 @@ import (
 
 // HandIn takes a scan from the kiosk's host.
 func (a *Agent) HandIn(d console.Document) error {
+	picture, done, undecodable := a.senses.camera.decodePortrait(d.Portrait)
+	defer done()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	scan := a.scanOf(d)
@@ -25,9 +27,12 @@ func (a *Agent) HandIn(d console.Document) error {
 	if err != nil {
 		return err
 	} else if !wanted {
-		d.Portrait = nil
+		d.Portrait, picture, undecodable = nil, nil, nil
 	}
-	if scan.Results.Portrait, err = a.senses.setPortrait(d.Portrait, a.portraitAge(d)); err != nil {
+	if err = undecodable; err == nil {
+		scan.Results.Portrait, err = a.senses.setPortrait(picture, a.portraitAge(d))
+	}
+	if err != nil {
 		return fmt.Errorf("%w: portrait: %w", console.ErrBadInput, err)
 	}
 	scan.Portrait = maphash.Bytes(a.salt, d.Portrait)

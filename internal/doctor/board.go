@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/portrait"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
@@ -38,6 +40,16 @@ func (e *exam) checkWeights() Check {
 		return failed(name, err.Error(), install)
 	}
 	return failed(name, err.Error(), "Replace that file. A watchlist must be signed by a key in trusted_keys_file.")
+}
+
+// checkDecoders fails only on a booth that looks at portraits.
+func (e *exam) checkDecoders(ctx context.Context) Check {
+	const name = "decoders"
+	if err := portrait.CheckDecoders(ctx); err != nil {
+		return Check{name, e.config.Face.Weights == "", "some portraits, such as most chips', will be refused: " + strings.ReplaceAll(err.Error(), "\n", "; "),
+			"Run 'apt-get install libopenjp2-tools libjpeg-turbo-progs'."}
+	}
+	return passed(name, "opj_decompress and djpeg read portraits")
 }
 
 func (e *exam) checkModel() Check {

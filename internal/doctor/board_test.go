@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"example.org/edge-agent/configs"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/signing"
 	"example.org/edge-agent/uplink/message"
 )
@@ -44,6 +46,17 @@ func TestItSaysWhyEveryoneIsReferred(t *testing.T) {
 	b.examine(lenient, "warning.advance_unsearchable").says("warning.advance_unsearchable", "reference_key_file")
 	b.write("key", "0123456789abcdef")
 	b.examine(lenient+"reference_key_file: key").says("screening", "can proceed")
+}
+
+func TestMissingDecodersFailABoothThatVerifiesFaces(t *testing.T) {
+	t.Setenv("PATH", "")
+	for weights, ok := range map[string]bool{"": true, "weights": false} {
+		e := exam{config: new(config.Config)}
+		e.config.Face.Weights = weights
+		if c := e.checkDecoders(t.Context()); c.OK != ok || !strings.Contains(c.Detail, "opj_decompress") || !strings.Contains(c.Fix, "libopenjp2-tools") {
+			t.Errorf("%+v", c)
+		}
+	}
 }
 
 func TestFilesThatAnotherUserLeftAreFound(t *testing.T) {

@@ -75,7 +75,7 @@ func Examine(ctx context.Context, options Options) *Report {
 
 	checks := slices.Concat(
 		[]Check{configCheck, serviceCheck}, sensorChecks, e.checkBuses(),
-		[]Check{e.checkPermissions(e.agentAccount()), e.checkWeights(), e.checkModel(), clockCheck, e.checkDisk(), e.checkConsole()},
+		[]Check{e.checkPermissions(e.agentAccount()), e.checkWeights(), e.checkDecoders(ctx), e.checkModel(), clockCheck, e.checkDisk(), e.checkConsole()},
 		brokerChecks, e.warnings(),
 	)
 	return e.report(append(checks, e.checkScreening(configCheck.OK, checks)))

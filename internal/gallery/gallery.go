@@ -14,7 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"example.org/edge-agent/drivers/camera"
+	"example.org/edge-agent/internal/portrait"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/identity"
@@ -30,7 +30,7 @@ type Portrait struct {
 
 // ReadPortrait reads a photograph of one person.
 func ReadPortrait(reader *face.Reader, file string) Portrait {
-	encoded, err := camera.ReadPicture(nil, file)
+	encoded, err := portrait.ReadFile(file)
 	if err != nil {
 		return Portrait{File: file, Err: err}
 	}

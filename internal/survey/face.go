@@ -12,6 +12,7 @@ import (
 	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/gallery"
 	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/portrait"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/identity"
 )
@@ -80,14 +81,28 @@ func (v *Viewer) SetPortrait(path string) error {
 	return portrait.Err
 }
 
-// Faces sums up one picture.
-func (v *Viewer) Faces(path string, detail Detail) (_ Summary, err error) {
-	if v.picture.Data, err = camera.ReadPicture(v.picture.Data, path); err != nil {
+// read takes a file as a camera's picture, so that positions are in its own pixels.
+// If it is not one, it may yet be a portrait.
+func (v *Viewer) read(path string) (faces []face.Face, err error) {
+	if v.picture.Data, err = camera.ReadPicture(v.picture.Data, path); err == nil {
+		if faces, err = v.reader.Read(&v.picture); err == nil {
+			return faces, nil
+		}
+	}
+	if v.picture.Data, err = portrait.ReadFile(path); err != nil {
 		return nil, err
 	}
-	faces, err := v.reader.Read(&v.picture)
-	if err != nil {
+	if faces, err = v.reader.Read(&v.picture); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return faces, nil
+}
+
+// Faces sums up one picture.
+func (v *Viewer) Faces(path string, detail Detail) (_ Summary, err error) {
+	faces, err := v.read(path)
+	if err != nil {
+		return nil, err
 	}
 	s := &pictureSummary{File: path, MatchDistance: v.options.Calibration.Threshold, Faces: make([]faceSummary, len(faces))}
 	s.Width, s.Height = v.reader.Size()

@@ -39,6 +39,13 @@ the_unit_is_valid_and_confined() {
 
 	property desk SystemCallFilter | tr ' ' '\n' | grep -cxE 'adjtimex|setpriority|ioctl|execve' | grep -x 4
 
+	# The portrait decoders run under all of the unit's restrictions.
+	on desk 'sed -E "s,^ExecStart=.*,ExecStart=-/usr/bin/edge-agent doctor --json --config /none,; s/^Type=.*/Type=oneshot/; /^(Restart|Watchdog|ExecReload)/d" \
+			/usr/lib/systemd/system/edge-agent.service | sudo tee /run/systemd/system/confined.service
+		sudo systemctl start confined'
+	decoders_ran() { on desk 'sudo journalctl --no-pager -o cat -u confined' | grep 'djpeg read portraits'; }
+	eventually decoders_ran
+
 	fed=$(property desk WatchdogTimestampMonotonic)
 	is_fed_again() { [ "$(property desk WatchdogTimestampMonotonic)" != "$fed" ]; }
 	eventually is_fed_again
