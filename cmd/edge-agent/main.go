@@ -27,7 +27,7 @@ func rootCommand() *cobra.Command {
 
 	root.AddCommand(recordCommand())
 	root.AddCommand(perceiveCommand())
-	root.AddCommand(refitCommand())
+	root.AddCommand(refitCommand(), trialCommand())
 
 	// Models.
 

@@ -28,6 +28,7 @@ var pages = map[string]string{
 	"screening.md":       `replay; cp "$ROOT/configs/booth.yaml" new.yaml`,
 	"security.md":        ``,
 	"configuration.md":   ``,
+	"trial.md":           `mkdir build clips; ln -s "$WEIGHTS" build/weights; cp "$REF"/faces/clips/s17* clips; printf 'file,portrait\ns17_live.mjpeg,s17.jpg\n' > clips/index.csv`,
 	"troubleshooting.md": `echo 'console: {listen: "off"}' > config.yaml`,
 	"voice.md":           `cp "$REF/voice/rl002.wav" answer.wav; cp answer.wav first.wav; cp "$REF/voice/rl004.wav" second.wav`,
 	"face.md": `mkdir photos build; ln -s "$WEIGHTS" build/weights; echo file,person > labels.csv

@@ -1,0 +1,63 @@
+package trial
+
+import (
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Rate is how often one kind of error was made.
+type Rate struct {
+	Error     string `json:"error"`
+	Attack    string `json:"attack,omitempty"` // if it is for one kind alone
+	Errors    int    `json:"errors"`
+	Crossings int    `json:"crossings"`
+	People    int    `json:"people"`
+
+	Rate float64 `json:"rate"`
+	// Interval is Clopper and Pearson's, at 95%. It takes crossings as independent.
+	Interval [2]float64 `json:"interval"`
+}
+
+// Rates counts the errors of each role, and of each kind of attack. What was
+// not tried has no rate.
+func Rates(results []Result) (rates []Rate) {
+	count := func(name string, role Role, attack string) {
+		r, people := Rate{Error: name, Attack: attack}, map[string]bool{}
+		for _, result := range results {
+			if result.Role == role && (attack == "" || result.Attack == attack) {
+				r.Crossings, people[result.person] = r.Crossings+1, true
+				if result.Wrong {
+					r.Errors++
+				}
+			}
+		}
+		if r.Crossings > 0 {
+			r.People, r.Rate, r.Interval = len(people), float64(r.Errors)/float64(r.Crossings), interval(r.Errors, r.Crossings)
+			rates = append(rates, r)
+		}
+	}
+	count("owners_refused", Owner, "")
+	count("strangers_accepted", Stranger, "")
+	kinds := map[string]bool{"": true}
+	for _, result := range results {
+		kinds[result.Attack] = true
+	}
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		count("attacks_accepted", Attack, kind)
+	}
+	return rates
+}
+
+func interval(errors, of int) [2]float64 {
+	const tail = 0.025
+	k, n, bounds := float64(errors), float64(of), [2]float64{0, 1}
+	if errors > 0 {
+		bounds[0] = mathext.InvRegIncBeta(k, n-k+1, tail)
+	}
+	if errors < of {
+		bounds[1] = mathext.InvRegIncBeta(k+1, n-k, 1-tail)
+	}
+	return bounds
+}
