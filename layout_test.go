@@ -27,6 +27,7 @@ var layers = []struct {
 	{folder: "uplink"},
 	{folder: "drivers", may: []string{"frame"}},
 	{folder: "perception/voice/train", may: []string{"frame", "perception", "internal/sim"}},
+	{folder: "perception/face/train", may: []string{"frame", "perception", "internal/facefiles"}},
 	{folder: "perception", may: []string{"frame"}, pure: true},
 	{folder: "reasoner"},
 	{folder: "internal/booth", may: []string{"frame", "perception", "reasoner", "uplink/message", "configs"}, pure: true},

@@ -59,6 +59,6 @@ const (
 	TurnedAway CaptureFault = "face_forward"
 	Blurred    CaptureFault = "hold_still"
 	BadLight   CaptureFault = "move_into_light"
-	EyesClosed CaptureFault = "open_eyes"
+	Covered    CaptureFault = "uncover_face"
 	NotNeutral CaptureFault = "neutral_face"
 )

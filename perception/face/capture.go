@@ -32,7 +32,7 @@ type Grades struct {
 	Pose      float64 `json:"pose"`
 	Exposure  float64 `json:"exposure"`
 	Sharpness float64 `json:"sharpness"`
-	EyesOpen  float64 `json:"eyes_open"`
+	Uncovered float64 `json:"uncovered"`
 	// Neutral goes by the lips, and never by the expression network, whose
 	// weak cue must have no way into a recommendation.
 	Neutral float64 `json:"neutral"`
@@ -44,11 +44,10 @@ func (c *Capture) Usable() bool { return c.Quality >= usableQuality }
 func (c *camera) assess(m *mesh) Capture {
 	eyes := m.middle(rightEyeOuter, rightEyeInner) - m.middle(leftEyeOuter, leftEyeInner)
 	light := c.measure(m.middle(leftEyeOuter, rightEyeOuter, noseBase), 1.7*eyes)
-	opening := max(m.distance(leftEyeTop, leftEyeBottom)/m.distance(leftEyeOuter, leftEyeInner),
-		m.distance(rightEyeTop, rightEyeBottom)/m.distance(rightEyeOuter, rightEyeInner))
+	c.parts.Describe(&c.image, m.at)
 	capture := Capture{EyeDistance: cmplx.Abs(eyes), Yaw: m.tilt(leftEyeOuter, rightEyeOuter), Pitch: m.tilt(forehead, chin), Brightness: light.mean}
 
-	// Some people cannot open their eyes or close their mouth, so those grades
+	// Some people cannot uncover an eye or close their mouth, so those grades
 	// ask for a better picture but never refuse this one.
 	soft := func(grade float64) float64 { return 0.4 + 0.6*grade }
 	g := Grades{
@@ -58,8 +57,12 @@ func (c *camera) assess(m *mesh) Capture {
 		Pose:      min(ramp(math.Abs(capture.Yaw), 42, 10), ramp(math.Abs(capture.Pitch), 50, 15)),
 		Exposure:  light.exposure(),
 		Sharpness: light.sharpness(),
-		EyesOpen:  soft(ramp(opening, 0.205, 0.255)), // The mesh never quite shuts an eye.
+		Uncovered: soft(ramp(c.parts.Bareness(), -0.4, 2)),
 		Neutral:   soft(ramp(m.distance(upperLip, lowerLip)/capture.EyeDistance, 0.22, 0.06)),
+	}
+	if g.Uncovered < goodQuality { // A white or a black mask is no fault of the light.
+		brow := c.measure(m.middle(leftEyeInner, rightEyeInner)-0.2i*eyes, eyes)
+		g.Exposure = max(g.Exposure, brow.exposure())
 	}
 	cutOff := perception.NoFace
 	if 4*capture.EyeDistance > float64(min(c.image.Width, c.image.Height)) {
@@ -71,7 +74,7 @@ func (c *camera) assess(m *mesh) Capture {
 		fault perception.CaptureFault
 	}{ // A small or dark face is also blurred, so causes come before their effects.
 		{g.InFrame, cutOff}, {g.Size, perception.TooSmall}, {g.Exposure, perception.BadLight}, {g.Pose, perception.TurnedAway},
-		{g.Sharpness, perception.Blurred}, {g.EyesOpen, perception.EyesClosed}, {g.Neutral, perception.NotNeutral},
+		{g.Uncovered, perception.Covered}, {g.Sharpness, perception.Blurred}, {g.Neutral, perception.NotNeutral},
 	} {
 		if capture.Fault == "" && part.grade < goodQuality || capture.Usable() && part.grade < usableQuality {
 			capture.Fault = part.fault

@@ -50,14 +50,11 @@ func TestEachFlawEarnsItsPrompt(t *testing.T) {
 	}
 }
 
-func TestShutEyesAndATurnedHeadLowerTheirGrades(t *testing.T) {
+func TestATurnedHeadLowersItsGrade(t *testing.T) {
 	reader := newReader(t)
 	grade := func(name string) face.Grades {
 		f, _ := readOne(t, reader, &frame.Picture{Data: photo(t, name)})
 		return f.Grades
-	}
-	if shut, open := grade("orl/s22/6.pgm"), grade("orl/s22/4.pgm"); shut.EyesOpen >= 0.5 || open.EyesOpen < 0.7 {
-		t.Errorf("shut eyes get %.2f and open ones %.2f", shut.EyesOpen, open.EyesOpen)
 	}
 	if turned, straight := grade("orl/s3/7.pgm"), grade("orl/s19/4.pgm"); turned.Pose > 0.9 || straight.Pose < 1 {
 		t.Errorf("a turned head gets %.2f and a straight one %.2f", turned.Pose, straight.Pose)

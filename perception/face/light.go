@@ -3,6 +3,7 @@ package face
 import (
 	"math"
 
+	"example.org/edge-agent/perception/face/internal/cover"
 	"example.org/edge-agent/perception/face/raster"
 )
 
@@ -37,6 +38,7 @@ type camera struct {
 	image raster.Image
 	rgb   [3 * patchSide * patchSide]byte
 	luma  [patchSide][patchSide]int32
+	parts cover.Patches
 }
 
 // measure describes the square of the given centre whose width, with its turn,
@@ -46,8 +48,7 @@ func (c *camera) measure(centre raster.Point, across complex128) light {
 	c.image.Cut(c.rgb[:], patchSide, patchSide, square(centre, across, patchSide))
 	var sum, squares, clipped int32
 	for i := range area {
-		p := c.rgb[3*i:][:3]
-		v := (77*int32(p[0]) + 150*int32(p[1]) + 29*int32(p[2]) + 128) >> 8
+		v := int32(raster.Luma(c.rgb[3*i:]))
 		c.luma[i/patchSide][i%patchSide], sum, squares = v, sum+v, squares+v*v
 		if v <= black || v >= white {
 			clipped++
@@ -92,6 +93,7 @@ func (c *camera) wipe() {
 	c.image.Wipe()
 	clear(c.rgb[:])
 	clear(c.luma[:])
+	c.parts = cover.Patches{}
 }
 
 // square maps a cut of the given side onto the square of the given centre whose

@@ -12,10 +12,10 @@ import (
 
 // Landmarks of MediaPipe's canonical face. Left and right are the picture's.
 const (
-	leftEyeOuter, leftEyeInner, leftEyeTop, leftEyeBottom     = 33, 133, 159, 145
-	rightEyeOuter, rightEyeInner, rightEyeTop, rightEyeBottom = 263, 362, 386, 374
-	upperLip, lowerLip                                        = 13, 14
-	forehead, chin, noseBase                                  = 10, 152, 2
+	leftEyeOuter, leftEyeInner   = 33, 133
+	rightEyeOuter, rightEyeInner = 263, 362
+	upperLip, lowerLip           = 13, 14
+	forehead, chin, noseBase     = 10, 152, 2
 )
 
 // The landmark network's outputs.

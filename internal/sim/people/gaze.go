@@ -13,7 +13,7 @@ type gaze struct {
 }
 
 var habits = [...]perception.CaptureFault{perception.TooSmall, perception.TooLarge, perception.TurnedAway,
-	perception.Blurred, perception.BadLight, perception.EyesClosed, perception.NotNeutral}
+	perception.Blurred, perception.BadLight, perception.Covered, perception.NotNeutral}
 
 func (v *Visit) drawGaze() {
 	standsBadly := needsCameraPrompt
