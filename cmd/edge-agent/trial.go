@@ -52,7 +52,7 @@ own portrait, with other people's, and as a frozen frame with and without noise.
 		if err != nil {
 			return err
 		}
-		kiosk, err := trial.Open(config.Face{Weights: paths.Weights, Calibration: paths.Calibration}, frame.Hertz(*fps))
+		kiosk, err := trial.Open(config.Face{Weights: paths.Weights, Embedder: paths.Embedder, Calibration: paths.Calibration}, frame.Hertz(*fps))
 		if err != nil {
 			return err
 		}

@@ -87,7 +87,7 @@ func (k *Kiosk) Cross(ctx context.Context, c Case) (Result, error) {
 		return Result{}, err
 	}
 	began, document := k.now, k.document(state.Crossing, portrait)
-	if _, err := k.agent.HandIn(document); errors.Is(err, console.ErrBadInput) {
+	if err := k.agent.HandIn(document); errors.Is(err, console.ErrBadInput) {
 		_, ended := k.agent.Apply(booth.End{Crossing: state.Crossing})
 		return Result{}, cmp.Or(ended, k.clear(), fmt.Errorf("%s: %w: %w", c.Portrait, ErrPortrait, err))
 	} else if err != nil {
@@ -145,7 +145,7 @@ func (k *Kiosk) show(ctx context.Context, f footage, document console.Document) 
 		k.agent.Tick(k.now)
 		if state, _ := k.agent.Watch(); state.Prompt != nil && state.Prompt.Code == "scan_again" && *state.Prompt != answered {
 			answered = *state.Prompt
-			if _, err := k.agent.HandIn(document); err != nil {
+			if err := k.agent.HandIn(document); err != nil {
 				return err
 			}
 		}

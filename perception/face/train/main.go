@@ -35,7 +35,7 @@ func run(weights, out string, photographs []string) error {
 	if len(photographs) == 0 {
 		return errors.New("name some photographs of bare faces")
 	}
-	networks, err := facefiles.OpenWeights(weights)
+	networks, err := facefiles.OpenWeights(facefiles.Paths{Weights: weights})
 	if err != nil {
 		return err
 	}
