@@ -121,7 +121,7 @@ func (l *conv) run(m *machine) {
 	for plane := 0; plane < l.out.planes(); {
 		plane += l.aim(&l.k.Target, m, plane, 0, m.ConvolvePlanes)
 		if len(l.k.Starts) <= fewTiles*kernel.ConvolveTile {
-			l.k.Ahead = 2 * l.k.ParamsNext
+			l.k.Ahead = l.k.DstPlanes * l.k.ParamsNext
 		}
 		m.Convolve(&l.k)
 	}

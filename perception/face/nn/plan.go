@@ -2,6 +2,7 @@ package nn
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"example.org/edge-agent/perception/face/nn/internal/kernel"
@@ -62,15 +63,15 @@ func (s *site) aim(t *kernel.Target, m *machine, plane, pixel, most int) int {
 	if plane < s.residual.planes() {
 		t.Residual, end = m.arena[s.residual.at+offset:], s.residual.planes()
 	}
-	t.DstPlanes, t.DstNext, t.ParamsNext = most, pitch, block
-	for t.DstPlanes > end-plane {
-		t.DstPlanes /= 2
-	}
+	t.DstPlanes, t.DstNext, t.ParamsNext = planesAtOnce(most, end-plane), pitch, block
 	if t.DstPlanes == 1 {
 		t.DstNext, t.ParamsNext = 0, 0
 	}
 	return t.DstPlanes
 }
+
+// planesAtOnce returns how many of the planes that are left one call fills.
+func planesAtOnce(most, left int) int { return 1 << (bits.Len(uint(min(most, left))) - 1) }
 
 // Plan lays the network out in an arena.
 func (n *Network) Plan() (*Program, error) {

@@ -38,7 +38,7 @@ func newWinograd(s site, reserve func(int) int) *winograd {
 	depth := l.image.depth
 	// The extra cache lines keep the terms out of each other's cache sets.
 	l.spread = kernel.Spread{Channels: depth, SrcRow: l.image.row(), DstNext: l.batch*depth + alignment/2}
-	l.collect.SrcNext = 2*l.batch + alignment/vectorBytes
+	l.collect.SrcNext = kernel.MostPlanes*l.batch + alignment/vectorBytes
 	l.multiply = kernel.Convolve{Starts: make([]int32, l.batch), Rows: 1, Pairs: depth / 2}
 	for tile := range l.batch {
 		l.multiply.Starts[tile] = int32(tile * depth)
@@ -55,20 +55,22 @@ func (l *winograd) run(m *machine) {
 		l.multiply.Starts = l.multiply.Starts[:len(l.spread.Starts)]
 		l.collect.Places = l.places[first:min(first+l.batch, len(l.places))]
 		m.Spread(&l.spread)
-		for plane := 0; plane < l.out.planes(); plane += m.ConvolvePlanes {
-			l.runPlanes(m, plane, min(m.ConvolvePlanes, l.out.planes()-plane))
+		for plane := 0; plane < l.out.planes(); {
+			count := planesAtOnce(m.ConvolvePlanes, l.out.planes()-plane)
+			l.runPlanes(m, plane, count)
+			plane += count
 		}
 	}
 }
 
 func (l *winograd) runPlanes(m *machine, first, count int) {
 	k, block, sums := &l.multiply, len(l.params)/l.out.planes(), m.arena[l.scratch:]
-	k.DstNext, k.ParamsNext = (count-1)*l.batch, (count-1)*block
+	k.DstPlanes, k.DstNext, k.ParamsNext = count, min(count-1, 1)*l.batch, min(count-1, 1)*block
 	for term := range winogradTerms {
 		// Unfinished sums use only the weights, so Params may start before any term's.
 		k.Dst, k.Src, k.Params = sums[term*l.collect.SrcNext:], l.spread.Dst[term*l.spread.DstNext:], l.params[first*block+term*k.Pairs:]
 		if len(k.Starts) <= fewTiles*kernel.ConvolveTile {
-			k.Ahead = 2*k.ParamsNext + term*k.Pairs
+			k.Ahead = count*k.ParamsNext + term*k.Pairs
 		}
 		m.Convolve(k)
 	}

@@ -7,9 +7,9 @@
 #define PIXEL(p, c, w) FMLA_BY(2*p, w, 12+2*p+(c>>2), c&3); FMLA_BY(2*p+1, w+1, 12+2*p+(c>>2), c&3)
 #define CHANNEL(c, w)  PIXEL(0, c, w); PIXEL(1, c, w); PIXEL(2, c, w); PIXEL(3, c, w); PIXEL(4, c, w); PIXEL(5, c, w)
 
-#define FETCH(w)      LOAD(w, 9, NEXT)
+#define FETCH(c, w)   LOAD_AT(w, 9, 2*c)
 #define FROM_BIAS(x)  COPY(x, 26)
-#define NEXT_INPUT(x) LOAD(x+12, 8, NEXT)
+#define LOAD_INPUT(x) LOAD_AT(x+12, 8, x)
 
 // Six pixels are summed in V0-V11, from a plane of their input in V12-V23. The
 // weights take turns in V24-V25 and V26-V27.
@@ -19,7 +19,6 @@ TEXT ·pointwiseSIMD(SB), NOSPLIT, $0-8
 	MOVD Pointwise_Src(R0), R4
 	MOVD Pointwise_Tiles(R0), R5
 	VECTORS(Pointwise_SrcNext, R6)
-	SUB  $192, R6
 
 tile:
 	VLD1 (R3), [V26.S4, V27.S4]
@@ -29,13 +28,14 @@ tile:
 	SIX(FROM_BIAS)
 
 plane:
-	FETCH(24); SIX(NEXT_INPUT)
-	FETCH(26); CHANNEL(0, 24); FETCH(24); CHANNEL(1, 26); FETCH(26); CHANNEL(2, 24); FETCH(24); CHANNEL(3, 26)
-	FETCH(26); CHANNEL(4, 24); FETCH(24); CHANNEL(5, 26); FETCH(26); CHANNEL(6, 24); CHANNEL(7, 26)
+	FETCH(0, 24); SIX(LOAD_INPUT)
+	FETCH(1, 26); CHANNEL(0, 24); FETCH(2, 24); CHANNEL(1, 26); FETCH(3, 26); CHANNEL(2, 24); FETCH(4, 24); CHANNEL(3, 26)
+	FETCH(5, 26); CHANNEL(4, 24); FETCH(6, 24); CHANNEL(5, 26); FETCH(7, 26); CHANNEL(6, 24); CHANNEL(7, 26)
+	ADD  $256, R9
 	ADD  R6, R8
 	SUBS $1, R7
 	BNE  plane
-	FINISH(SIX)
+	FINISH(SIX, 6)
 	ADD  $192, R4
 	SUBS $1, R5
 	BNE  tile
@@ -77,9 +77,9 @@ plane:
 	WEIGH(left, 2, 0); WEIGH(own, 1, 0); WEIGH(next, 0, 0) \
 	WEIGH(left, 2, 1); WEIGH(own, 1, 1); WEIGH(next, 0, 1) \
 	WEIGH(left, 2, 2); WEIGH(own, 1, 2); WEIGH(next, 0, 2) \
-	STORE_NEXT(left)
+	STORE(left, 1, NEXT)
 
-#define RELOAD(x) LOAD(x, 2, NEXT)
+#define RELOAD(x) LOAD_AT(x, 1, x)
 
 // ACTIVATE_ROWS goes over a Depthwise's result again, up to R1. Done at once, the
 // activation would wait for each sum, and find no register free.
@@ -88,10 +88,10 @@ plane:
 	CBZ   R2, done                    \
 	MOVD  R1, R4                      \
 	MOVD  Depthwise_Dst(R0), R1       \
-	MOVD  R1, R2                      \
 	CONSTANTS                         \
 again:                                \
-	SIX(RELOAD); ACTIVATE(SIX); SIX(STORE_NEXT) \
+	SIX(RELOAD); ACTIVATE(SIX); SIX(STORE_PIXEL) \
+	ADD   $192, R1                    \
 	CMP   R4, R1                      \
 	BLO   again                       \
 done:
@@ -131,7 +131,7 @@ lastIn30:
 	COPY(28, 30)
 
 last:
-	STORE_NEXT(28)
+	STORE(28, 1, NEXT)
 	MOVD R2, R7
 	SUBS $1, R5
 	BNE  row

@@ -14,6 +14,9 @@ import (
 // Lanes is the number of channels in a plane.
 const Lanes = 8
 
+// MostPlanes is the most that any kernel fills in one call.
+const MostPlanes = 4
+
 // The kernels work on whole tiles of this many pixels.
 const (
 	PointwiseTile = 6
@@ -43,7 +46,7 @@ const (
 // Set is one implementation of all the kernels.
 type Set struct {
 	Name string
-	// These are the most planes that one call can fill: 1, 2 or 4.
+	// These are the most planes that one call can fill. A call fills a power of two.
 	PointwisePlanes, DotPlanes, ConvolvePlanes int
 	// ShortSums says that Dot first adds products in 16 bits. See Limit.
 	ShortSums bool

@@ -60,3 +60,6 @@
 	SHLQ $3, R11              \
 	MOVQ Dot_Steps(DI), R14   \
 	MOVQ Dot_Tiles(DI), CX
+
+// START leaves in r the place, in the integers at AX, that entry i of the Starts at SI gives.
+#define START(i, r) MOVLQSX (4*i)(SI), r; LEAQ (AX)(r*2), r

@@ -28,6 +28,11 @@
 #define STORE(x, r, step) ENCODE(0x4C80A800, x, r, step)
 #define NEXT              31
 
+// These move the Vector that lies so many halves past r, and leave r as it is, so
+// that one need not wait for another.
+#define LOAD_AT(x, r, halves)  WORD $(0xAD400000 | ((halves)<<15) | (((x)+1)<<10) | ((r)<<5) | (x))
+#define STORE_AT(x, r, halves) WORD $(0xAD000000 | ((halves)<<15) | (((x)+1)<<10) | ((r)<<5) | (x))
+
 // BOTH applies an instruction to both halves of vectors.
 #define BOTH(OP, d, n, m) OP(d, n, m); OP(d+1, n+1, m+1)
 #define COPY(d, n)        BOTH(ORR4, d, n, n)
@@ -57,17 +62,19 @@
 #define TO_FLOAT(x)      BOTH(SCVTF4, x, x, 0)
 #define SCALE(x)         BOTH(FMUL4, x, x, 24)
 #define ADD_BIAS(x)      BOTH(FADD4, x, x, 26)
-#define NEXT_RESIDUAL(x) LOAD(x+12, 2, NEXT)
+#define LOAD_RESIDUAL(x) LOAD_AT(x+12, 2, x)
 #define ADD_RESIDUAL(x)  BOTH(FADD4, x, x, x+12)
 #define NEGATIVE(x)      FMIN4(x+12, x, 30); FMIN4(x+13, x+1, 30)
 #define BEND(x)          BOTH(FMLA4, x, x+12, 28)
-#define STORE_NEXT(x)    STORE(x, 1, NEXT)
+#define STORE_PIXEL(x)   STORE_AT(x, 1, x)
 
 #define ACTIVATE(EACH) EACH(NEGATIVE); EACH(BEND)
 
-// FINISH adds any residual to a tile, activates it and stores it.
-#define FINISH(EACH) \
+// FINISH adds any residual to a tile, activates it, stores it and moves on.
+#define FINISH(EACH, pixels) \
 	CBZ R2, activate                        \
-	EACH(NEXT_RESIDUAL); EACH(ADD_RESIDUAL) \
+	EACH(LOAD_RESIDUAL); EACH(ADD_RESIDUAL) \
+	ADD $(32*pixels), R2                    \
 activate:                                   \
-	ACTIVATE(EACH); EACH(STORE_NEXT)
+	ACTIVATE(EACH); EACH(STORE_PIXEL)       \
+	ADD $(32*pixels), R1

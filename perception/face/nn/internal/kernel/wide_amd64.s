@@ -169,6 +169,99 @@ two:
 	JNZ two
 	JMP finish
 
+#define PAIR(r, a, b) VPBROADCASTD (r)(AX*4), Z14; VPDPWSSD Z12, Z14, a; VPDPWSSD Z13, Z14, b
+
+#define GAINED(x, scale, bias) VCVTDQ2PS x, x; VFMADD213PS bias, scale, x
+
+#define GAINED4(scale, bias, a, b, c, d) GAINED(a, scale, bias); GAINED(b, scale, bias); GAINED(c, scale, bias); GAINED(d, scale, bias)
+
+// FOUR_PIXELS is STORE_PLANE for a smaller tile.
+#define FOUR_PIXELS(selector, a, b, c, d) \
+	VSHUFF64X2      $selector, b, a, Z29   \
+	VSHUFF64X2      $selector, d, c, Z30   \
+	TESTQ           $1, R9                 \
+	JNZ             3(PC)                  \
+	VADDPS          (DX)(R9*1), Z29, Z29   \
+	VADDPS          64(DX)(R9*1), Z30, Z30 \
+	VBROADCASTF32X8 BEND(R13), Z12         \
+	STORE_PAIR(Z29, (DX)); STORE_PAIR(Z30, 64(DX)) \
+	ADDQ            R10, DX                \
+	ADDQ            R12, R13
+
+#define UNFINISHED(selector, a, b, c, d) \
+	VSHUFF64X2 $selector, b, a, Z29; VMOVUPS Z29, (DX); VSHUFF64X2 $selector, d, c, Z30; VMOVUPS Z30, 64(DX); ADDQ R10, DX
+
+// This fills exactly four planes. A tile's four pixels are read
+// at R10, R11, R13 and BX, which point at the ends of the runs, while AX counts up
+// to zero. R14 fetches ahead.
+TEXT ·convolve512(SB), NOSPLIT, $16-8
+	MOVQ         k+0(FP), DI
+	PLANES
+	VBROADCASTSS Convolve_Gain(DI), Z0
+	FIRST(SCALE, BX, Y18, Z18); SECOND(SCALE, BX, Y19, Z19); FIRST(BIAS, BX, Y20, Z20); SECOND(BIAS, BX, Y21, Z21)
+	VMULPS       Z0, Z18, Z18
+	VMULPS       Z0, Z19, Z19
+	MOVQ         Convolve_Starts(DI), SI
+	MOVQ         (Convolve_Starts+8)(DI), AX
+	LEAQ         (SI)(AX*4), AX
+	MOVQ         AX, end-8(SP)
+	VECTORS(Convolve_Ahead, R14)
+	MOVQ         $32, AX
+	CMOVQEQ      R14, AX
+	MOVQ         AX, ahead-16(SP)
+	ADDQ         BX, R14
+
+tile:
+	MOVQ Convolve_Pairs(DI), AX
+	SHLQ $2, AX
+	ADDQ Convolve_Src(DI), AX
+	START(0, R10); START(1, R11); START(2, R13); START(3, BX)
+	MOVQ Target_Params(DI), DX
+	MOVQ Convolve_Rows(DI), CX
+	VPXOR Y0, Y0, Y0; VPXOR Y1, Y1, Y1; VPXOR Y2, Y2, Y2; VPXOR Y3, Y3, Y3
+	VPXOR Y6, Y6, Y6; VPXOR Y7, Y7, Y7; VPXOR Y8, Y8, Y8; VPXOR Y9, Y9, Y9
+
+row:
+	MOVQ Convolve_Pairs(DI), AX
+	NEGQ AX
+	PCALIGN $32
+
+pair:
+	FIRST(WEIGHTS, DX, Y12, Z12)
+	SECOND(WEIGHTS, DX, Y13, Z13)
+	PAIR(R10, Z0, Z6); PAIR(R11, Z1, Z7); PAIR(R13, Z2, Z8); PAIR(BX, Z3, Z9)
+	PREFETCHT1 (R14)
+	ADDQ       ahead-16(SP), R14
+	ADDQ       $32, DX
+	INCQ       AX
+	JNZ        pair
+	SHORTS(Convolve_SrcRow, AX)
+	ADDQ       AX, R10; ADDQ AX, R11; ADDQ AX, R13; ADDQ AX, BX
+	DECQ       CX
+	JNZ        row
+
+	VECTORS(Target_DstNext, R10)
+	MOVQ R8, DX
+	CMPL Convolve_Gain(DI), $0
+	JNE  finish
+	UNFINISHED(0x44, Z0, Z1, Z2, Z3); UNFINISHED(0xee, Z0, Z1, Z2, Z3)
+	UNFINISHED(0x44, Z6, Z7, Z8, Z9); UNFINISHED(0xee, Z6, Z7, Z8, Z9)
+
+next:
+	ADDQ $128, R8
+	ADDQ $16, SI
+	CMPQ SI, end-8(SP)
+	JNE  tile
+	VZEROUPPER
+	RET
+
+finish:
+	MOVQ Target_Params(DI), R13
+	GAINED4(Z18, Z20, Z0, Z1, Z2, Z3); GAINED4(Z19, Z21, Z6, Z7, Z8, Z9)
+	FOUR_PIXELS(0x44, Z0, Z1, Z2, Z3); FOUR_PIXELS(0xee, Z0, Z1, Z2, Z3)
+	FOUR_PIXELS(0x44, Z6, Z7, Z8, Z9); FOUR_PIXELS(0xee, Z6, Z7, Z8, Z9)
+	JMP  next
+
 #define TAP(i, z) VBROADCASTF32X8 (WEIGHTS+32*i)(BX), z
 
 #define WEIGH(sum, top, middle, bottom) VMULPS top, Z16, sum; VFMADD231PS middle, Z17, sum; VFMADD231PS bottom, Z18, sum

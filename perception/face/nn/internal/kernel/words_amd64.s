@@ -72,8 +72,6 @@ bytes:
 	VZEROUPPER
 	RET
 
-#define START(i, r) MOVLQSX (4*i)(SI), r; LEAQ (AX)(r*2), r
-
 #define PAIR(r, a, b) \
 	VBROADCASTSS (r)(AX*1), Y10 \
 	VPMADDWD     Y8, Y10, Y11   \

@@ -143,7 +143,7 @@ rowDone:
 	BNE  row
 	CBZ  R16, unfinished
 	FOUR(TO_FLOAT); FOUR(SCALE); FOUR(ADD_BIAS)
-	FINISH(FOUR)
+	FINISH(FOUR, 4)
 
 next:
 	SUBS $4, R6
@@ -151,8 +151,9 @@ next:
 	RET
 
 unfinished:
-	FOUR(STORE_NEXT)
-	B next
+	FOUR(STORE_PIXEL)
+	ADD $128, R1
+	B   next
 
 #define LOAD_ROW(a, b, c, d) \
 	MOVD   R9, R10         \
