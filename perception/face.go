@@ -29,8 +29,13 @@ type Face struct {
 	// Hit is set once the watchlist's own threshold has been met, by HitBy.
 	Hit   bool
 	HitBy Subject
+	// PossibleHit is set while the traveller's first looks meet it, too few to be sure.
+	PossibleHit bool
 	// Entry is the number of the watchlist's entry that was hit, from 1.
 	Entry int
+	// Track changes whenever the face may not be the one before. What other sensors
+	// have said for that one then vouches for nobody.
+	Track int
 	// Changed is set once another person has taken the traveller's place.
 	Changed bool
 	// Tension is the share of the expression that is not neutral or happy.

@@ -16,6 +16,7 @@ type Faces interface {
 	Begin()
 	Reset()
 	SetPortrait(image []byte, age time.Duration) error
+	SearchPortrait(image []byte) error
 	Report() perception.Face
 	CanVerify() bool
 	// Listed returns how many faces are on the watchlist that it searches.
@@ -75,6 +76,12 @@ func (c *camera) SetPortrait(image []byte, age time.Duration) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.Analyser.SetPortrait(image, age)
+}
+
+func (c *camera) SearchPortrait(image []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Analyser.SearchPortrait(image)
 }
 
 func (c *camera) Report() perception.Face {

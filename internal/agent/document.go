@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -25,15 +26,25 @@ func (a *Agent) HandIn(d console.Document) error {
 	scan := a.scanOf(d)
 	wanted, err := a.booth.WantsPortrait(scan)
 	if err != nil {
+		// A document that comes too late to be judged may still be a listed person's.
+		if errors.Is(err, booth.ErrNoMoreScans) && a.senses.searches() && a.senses.searchPortrait(picture, undecodable) == nil {
+			a.observe(a.now, a.senses.verdicts(a.senses.faces.Report()))
+		}
 		return err
-	} else if !wanted {
-		d.Portrait, picture, undecodable = nil, nil, nil
 	}
-	if err = undecodable; err == nil {
+	switch {
+	case !wanted:
+		err = a.senses.searchPortrait(picture, undecodable)
+	case undecodable != nil:
+		err = undecodable
+	default:
 		scan.Results.Portrait, err = a.senses.setPortrait(picture, a.portraitAge(d))
 	}
 	if err != nil {
 		return fmt.Errorf("%w: portrait: %w", console.ErrBadInput, err)
+	}
+	if a.senses.searches() {
+		scan.Searched = a.senses.faces.Report()
 	}
 	scan.Portrait = maphash.Bytes(a.salt, d.Portrait)
 	if err := a.step(a.now, scan); err != nil {

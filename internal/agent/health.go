@@ -98,6 +98,9 @@ func (a *Agent) reportHealth() {
 	if a.health.configFault != nil {
 		warn("config_rejected", fmt.Sprintf("The booth runs on its last good config. Mend this and reload: %v", a.health.configFault))
 	}
+	for _, advice := range a.senses.advice {
+		warn(advice.Code, advice.Text)
+	}
 	if panel.Code != "" {
 		warn("panel_failed", faultText("panel", panel))
 	}

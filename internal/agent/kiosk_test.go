@@ -37,6 +37,7 @@ var (
 func (*standIn) Begin()                              {}
 func (s *standIn) Reset()                            { *s = standIn{} }
 func (*standIn) Listed() int                         { return 0 }
+func (*standIn) SearchPortrait([]byte) error         { return nil }
 func (*standIn) CanVerify() bool                     { return true }
 func (*standIn) MatchThreshold() perception.LogRatio { return 4 }
 

@@ -28,6 +28,7 @@ type senses struct {
 	faces     Faces // the camera's analyser, or a stand-in
 	zone      face.Zone
 	equipment booth.Equipment
+	advice    []facefiles.Advice // on moving on from an older embedder
 
 	heatOptions  heat.Options
 	radarOptions radar.Options
@@ -64,7 +65,7 @@ func newSenses(cfg *config.Config, standIn Faces) (s senses, err error) {
 		if s.camera.Analyser, err = face.New(options); err != nil {
 			return s, err
 		}
-		s.faces = s.camera
+		s.faces, s.advice = s.camera, cfg.FaceFiles().Advise(options)
 	}
 	if s.faces != nil && s.faces.Listed() > 0 {
 		s.equipment.Watchlist = judge.ListLoaded
@@ -135,6 +136,20 @@ func (s *senses) setPortrait(image []byte, age time.Duration) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+func (s *senses) searches() bool { return s.equipment.Watchlist == judge.ListLoaded }
+
+// searchPortrait looks on the watchlist for the portrait of a further document.
+// Only where there is a list does it matter whether that could be decoded.
+func (s *senses) searchPortrait(image []byte, undecodable error) error {
+	switch {
+	case !s.searches() || len(image) == 0 && undecodable == nil:
+		return nil
+	case undecodable != nil:
+		return undecodable
+	}
+	return s.faces.SearchPortrait(image)
 }
 
 // verdicts adds to the camera's report what rests on calibration and on the

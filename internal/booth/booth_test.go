@@ -112,6 +112,25 @@ func TestAHitStaysWithItsFaceAndIsNotPinnedOnTheNext(t *testing.T) {
 	l.expect(message.Abandoned, message.Refer, "watchlist_hit")
 }
 
+func TestFirstPicturesThatResembleTheListStandUntilMoreSettleThem(t *testing.T) {
+	l := newLane(t)
+	l.people, l.match, l.face.PossibleHit = 1, 9, true
+	l.give(Begin{})
+	l.wait(200 * time.Millisecond)
+	l.give(Cancel{l.id()})
+	l.expect(message.Abandoned, message.Refer, "watchlist_possible_hit")
+}
+
+func TestHeatVouchesOnlyForTheTrackThatItSaw(t *testing.T) {
+	l := newLane(t)
+	l.arrive(Declaration{})
+	l.face.Track, l.noHeat = 1, true
+	l.wait(200 * time.Millisecond)
+	l.give(l.goodScan())
+	l.wait(30 * time.Second)
+	l.expect(message.Decided, message.Refer, "liveness_unknown")
+}
+
 func TestAChangeOfPersonEndsTheCrossing(t *testing.T) {
 	l := newLane(t)
 	l.arrive(Declaration{})

@@ -87,22 +87,28 @@ func (c *crossing) face(now frame.Time, r *Face) {
 	c.count(now, frame.CameraSensor, r.Faces)
 	c.notePicture(now, r)
 	face := &c.findings.Face
-	if r.Hit && r.Looks >= judge.EnoughPictures {
-		face.Hit, face.Entry = true, r.Entry
-	}
-	keep(&face.Listed, r.Listed)
+	c.takeListing(&r.Face)
 	if c.changed {
 		// The rest is about the newcomer, and must not speak for whoever stood here.
-		face.PossibleHit = face.PossibleHit || r.Hit
+		face.PossibleHit = face.PossibleHit || r.PossibleHit
 		return
 	}
-	face.Pictures, face.PossibleHit = min(r.Looks, judge.EnoughPictures), r.Hit && !face.Hit
+	face.Pictures, face.PossibleHit = min(r.Looks, judge.EnoughPictures), r.PossibleHit && !face.Hit
 	// The camera withdraws its match while it doubts who stands there.
 	if c.findings.Document.Portrait {
 		face.Match, face.Matched = measure(r.Match), r.Matched && r.Match.Known()
 	}
 	c.liveness.add(now, r, face)
 	keep(&c.findings.Cues.Tension, r.Tension)
+}
+
+// takeListing takes the watchlist's word from the camera's report. A hit stands.
+func (c *crossing) takeListing(r *perception.Face) {
+	face := &c.findings.Face
+	if r.Hit {
+		face.Hit, face.HitBy, face.Entry = true, r.HitBy, r.Entry
+	}
+	keep(&face.Listed, r.Listed)
 }
 
 func (c *crossing) spoken(r *Spoken) {

@@ -121,6 +121,7 @@ func (c *crossing) scan(now frame.Time, in *Scan) error {
 		return err
 	}
 	c.list(in)
+	c.takeListing(&in.Searched)
 	if in.Crossing != "" {
 		c.heard(ScanReport)
 	}

@@ -66,6 +66,8 @@ type Scan struct {
 	// Results has what this scan alone shows: CheckDigits, UnknownIssuer, Chip,
 	// Features and Portrait.
 	Results judge.Document
+	// Searched is the camera's report once it has looked for the portrait on the watchlist.
+	Searched perception.Face
 }
 
 // Lookup is what the booth's records and its clock say of a document.

@@ -17,14 +17,20 @@ const (
 // liveness is what heat and radar have said of the place where the camera sees
 // the face.
 type liveness struct {
-	at   frame.Time // of the last report
-	warm time.Duration
+	at    frame.Time // of the last report
+	track int        // of the camera, which warm speaks for
+	warm  time.Duration
 	// missing grows while they find nobody there, and shrinks while they do.
 	missing time.Duration
 }
 
 func (l *liveness) add(now frame.Time, r *Face, face *judge.Face) {
 	step := min(now.Sub(l.at), longestCount)
+	if r.Track != l.track {
+		if l.track, l.warm = r.Track, 0; face.Liveness == judge.Passed {
+			face.Liveness = ""
+		}
+	}
 	switch l.at = now; {
 	case r.NoBody && r.Distant: // Someone who has stepped back is no photograph, and no proof either.
 	case r.NoBody:

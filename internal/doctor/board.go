@@ -32,10 +32,12 @@ func (e *exam) checkWeights() Check {
 	case face.Weights == "":
 		return advised(name, "none are configured, so no face is verified", install)
 	}
-	_, err := facefiles.Open(e.config.FaceFiles())
-	switch {
+	options, err := facefiles.Open(e.config.FaceFiles())
+	switch advice := e.config.FaceFiles().Advise(options); {
+	case err == nil && len(advice) > 0:
+		return advised(name, "an older embedder is in use", advice[0].Text)
 	case err == nil:
-		return passed(name, "%s", face.Weights)
+		return passed(name, "%s, with the embedder %s", face.Weights, options.Networks.Embedding.Name)
 	case strings.Contains(err.Error(), face.Weights):
 		return failed(name, err.Error(), install)
 	}

@@ -208,7 +208,7 @@ func (c *camera) search(who perception.Subject, looks identity.Comparison) {
 	case c.calibration.Hits(looks, c.watchlist):
 		c.hit(who, looks)
 	case who == perception.Traveller && !report.Hit:
-		report.Listed = c.calibration.Listed(looks, c.watchlist)
+		report.Listed, report.PossibleHit = c.calibration.Listed(looks, c.watchlist), looks.Distance <= c.calibration.HitDistance(c.watchlist)
 	}
 }
 

@@ -23,6 +23,7 @@ type search struct {
 type sighting struct {
 	who      perception.Subject
 	looks    identity.Looks
+	distance identity.Distance // to the nearest entry
 	evidence perception.Observation[perception.LogRatio]
 }
 
@@ -52,7 +53,8 @@ func (s *search) seeFace(r *Reader, f *Face, known identity.Template, who percep
 	p := s.sightingOf(who)
 	p.looks.Add(s.fresh, f.Quality)
 	index, looks := p.looks.Search(s.list)
-	if p.evidence = s.calibration.Listed(looks, s.list.Len()); s.calibration.Hits(looks, s.list.Len()) {
+	p.distance, p.evidence = looks.Distance, s.calibration.Listed(looks, s.list.Len())
+	if s.calibration.Hits(looks, s.list.Len()) {
 		s.note(listHit{who, index + 1, p.evidence})
 	}
 }
@@ -113,11 +115,16 @@ func (s *search) note(hit listHit) {
 // describe reports the hit, and the strongest word on it or on the traveller.
 func (s *search) describe(r *perception.Face) {
 	r.Hit, r.HitBy, r.Entry, r.Listed = s.hit.who != "", s.hit.who, s.hit.entry, s.hit.evidence
+	r.PossibleHit = false
 	for i := range s.people {
 		p := &s.people[i]
-		if p.who == perception.Traveller && p.evidence.Quality >= usableQuality && (!r.Listed.Known() || p.evidence.Value > r.Listed.Value) {
+		if p.who != perception.Traveller || p.evidence.Quality < usableQuality {
+			continue
+		}
+		if !r.Listed.Known() || p.evidence.Value > r.Listed.Value {
 			r.Listed = p.evidence
 		}
+		r.PossibleHit = r.PossibleHit || p.distance <= s.calibration.HitDistance(s.list.Len())
 	}
 }
 

@@ -19,10 +19,16 @@ func (a *Analyser) locate(now frame.Time) {
 	if a.tracking = chosen >= 0; a.tracking {
 		a.tracked = faces[chosen]
 	}
-	if !same {
+	if a.tracking && !same {
 		a.due.compare = now // It may be someone else.
-		a.life.newTrack()
+		a.newTrack()
 	}
+}
+
+// newTrack withdraws the signs of life that the face before has shown.
+func (a *Analyser) newTrack() {
+	a.life.newTrack()
+	a.report.Track++
 }
 
 // choose returns the index of the traveller, or -1, and whether theirs is the
@@ -108,7 +114,7 @@ func (a *Analyser) compare(now frame.Time) {
 	f, t := &a.tracked, &a.traveller
 	t.fresh = a.reader.Template(t.fresh, f)
 	if !t.see(&f.Capture) {
-		a.life.newTrack()
+		a.newTrack()
 	}
 	if f.Usable() && !a.noCues {
 		t.tension, t.expressions = t.tension+a.reader.Tension(f), t.expressions+1

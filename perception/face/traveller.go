@@ -36,14 +36,15 @@ type evidence struct {
 // changeLooks is how many looks of each face it takes to call them two people.
 const changeLooks = 2
 
-// see takes in the fresh template, and reports whether it leaves the track unbroken.
+// see takes in the fresh template, and reports whether it leaves the track
+// unbroken. The first usable one starts a track.
 func (t *traveller) see(capture *Capture) (unbroken bool) {
 	toTrack := t.track.Compare(t.fresh)
 	if !capture.Usable() {
 		t.doubted = t.doubted || toTrack.Distance > t.calibration.Threshold
 		return !t.doubted
 	}
-	if unbroken = t.calibration.Continues(toTrack, capture.Quality); !unbroken {
+	if unbroken = t.track.Count() > 0 && t.calibration.Continues(toTrack, capture.Quality); !unbroken {
 		if !t.unlikeEarlier() {
 			t.earlier.Join(&t.track)
 		}

@@ -1,5 +1,7 @@
 package judge
 
+import "example.org/edge-agent/perception"
+
 // Findings is everything that a crossing has established. It is stored in the
 // journal, so its JSON form only ever gains keys. It holds scores and verdicts,
 // and nothing that could identify a person.
@@ -171,9 +173,10 @@ type Face struct {
 	Match  Measure `json:"match,omitzero"`
 	Listed Measure `json:"listed,omitzero"`
 	// Matched and Hit say that those ratios met their calibrated thresholds.
-	Matched bool `json:"matched,omitempty"`
-	Hit     bool `json:"hit,omitempty"`
-	Entry   int  `json:"entry,omitempty"` // of the watchlist that was hit, from 1
+	Matched bool               `json:"matched,omitempty"`
+	Hit     bool               `json:"hit,omitempty"`
+	HitBy   perception.Subject `json:"hit_by,omitempty"`
+	Entry   int                `json:"entry,omitempty"` // of the watchlist that was hit, from 1
 	// PossibleHit is a hit on too few pictures to be confirmed.
 	PossibleHit bool `json:"possible_hit,omitempty"`
 	// PortraitReplaced is set if a portrait that showed someone else was followed by

@@ -12,6 +12,7 @@ import (
 
 	"example.org/edge-agent/configs"
 	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/perception"
 	"example.org/edge-agent/reasoner/netfile"
 	"example.org/edge-agent/uplink/message"
 )
@@ -176,6 +177,11 @@ func TestAHitNamesItsEntry(t *testing.T) {
 	f.Face.Hit, f.Face.Entry, f.Face.Listed.Value = true, 42, 6
 	if first := newJudge(t).Assess(&f).Reasons[0]; first.Code != "watchlist_hit" || !strings.Contains(first.Text, "entry 42") {
 		t.Errorf("%+v", first)
+	}
+	for _, f.Face.HitBy = range []perception.Subject{perception.Traveller, perception.Companion, perception.Portrait} {
+		if first := newJudge(t).Assess(&f).Reasons[0]; first.Code != "watchlist_hit" || !strings.Contains(first.Text, string(f.Face.HitBy)) {
+			t.Errorf("%s: %+v", f.Face.HitBy, first)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"example.org/edge-agent/perception"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -119,10 +120,26 @@ func (j *Judge) reasons(f *Findings, o *Obstacles) []message.Reason {
 		add(lowTrust)
 	}
 	add(weighed...)
-	if f.Face.Hit && f.Face.Entry > 0 {
-		reasons[0].Text = fmt.Sprintf("The face resembles entry %d of the watchlist.", f.Face.Entry)
+	if f.Face.Hit {
+		reasons[0].Text = f.Face.hitText()
 	}
 	return reasons
+}
+
+// hitText says whose face hit the watchlist, and which entry.
+func (f *Face) hitText() string {
+	who, what := "The traveller's face", "a face on"
+	switch f.HitBy {
+	case perception.Companion:
+		who = "The face of a companion, or of someone else in the zone,"
+	case perception.Portrait:
+		who = "The portrait of a document that was handed in"
+	default:
+	}
+	if f.Entry > 0 {
+		what = fmt.Sprintf("entry %d of", f.Entry)
+	}
+	return fmt.Sprintf("%s resembles %s the watchlist.", who, what)
 }
 
 // weighCauses returns a reason for each cause that moved the risk, by the
