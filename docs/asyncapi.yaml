@@ -41,7 +41,7 @@ channels:
         payload: {$ref: schema/alert.json}
   status:
     address: checkpoint/v1/{site}/{booth}/status
-    description: Whether the booth is connected, and what it runs. Also its will.
+    description: Whether the booth is connected, what it runs, and how far its records are delivered and confirmed. Also its will.
     parameters:
       site: {$ref: "#/components/parameters/site"}
       booth: {$ref: "#/components/parameters/booth"}
@@ -50,7 +50,7 @@ channels:
         payload: {$ref: schema/status.json}
   state:
     address: checkpoint/v1/{site}/{booth}/state
-    description: What the booth is doing now.
+    description: What the booth is doing now, and the last number in its journal.
     parameters:
       site: {$ref: "#/components/parameters/site"}
       booth: {$ref: "#/components/parameters/booth"}
@@ -77,7 +77,7 @@ channels:
         payload: {$ref: schema/reply.json}
   cmd:
     address: checkpoint/v1/{site}/{booth}/cmd
-    description: A request from central, to be repeated until it is answered.
+    description: A request from central, or a consumer's confirmation, to be repeated until it is answered.
     parameters:
       site: {$ref: "#/components/parameters/site"}
       booth: {$ref: "#/components/parameters/booth"}

@@ -114,8 +114,12 @@ func (d *commandDesk) answer(id string, reply message.Reply) {
 		d.answer(id, message.RefusedFailed.Reply(err))
 		return
 	}
+	d.queue(payload)
+}
+
+func (d *commandDesk) queue(reply []byte) {
 	select {
-	case d.replies <- payload:
+	case d.replies <- reply:
 	default:
 	}
 }

@@ -10,4 +10,7 @@
 // MQTT 3.1.1 acknowledges even a message that the broker's ACL throws away. A
 // link therefore subscribes to its own records, and counts one as delivered
 // only when it has come back.
+//
+// Nor does it say how large a message may be. When one ends a connection or does
+// not come back, a link measures the broker's limit, and keeps within it.
 package uplink

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.org/edge-agent/uplink/message"
@@ -36,6 +37,8 @@ type Record struct {
 	Seq     uint64
 	Kind    message.Kind
 	Payload []byte
+	// Brief, if set, is sent in place of a Payload that is too large for the broker.
+	Brief []byte
 }
 
 // Options set up a [Link].
@@ -47,6 +50,12 @@ type Options struct {
 	Log     *slog.Logger // by default, none
 	// Booth, if nil, makes a link that only delivers, under a client id of its own.
 	Booth Booth
+	// Prepare, if set, runs before each connection, while no record is on its way.
+	// Its error counts as the connection's.
+	Prepare func(context.Context) error
+	// TooLarge, if set, is told of a record that is over the broker's limit, in
+	// bytes of payload. Unless it fails, the record then counts as delivered.
+	TooLarge func(r Record, limit int) error
 }
 
 // Booth is the live end of a link.
@@ -56,7 +65,8 @@ type Booth interface {
 	// Execute carries out a command that was sent to an address. Explain and
 	// erase, which may be slow, run beside the others.
 	Execute(ctx context.Context, to message.Address, command message.Command) message.Reply
-	// Receive takes desired state and advance information. It should be brief.
+	// Receive takes desired state, advance information, and the statuses of other
+	// agents under the booth's name. It should be brief.
 	Receive(Inbound)
 }
 
@@ -72,6 +82,7 @@ type Condition struct {
 	Twin        bool     // another agent uses this booth's name
 	Flooded     bool     // commands were dropped in the last minute
 	Refused     []string // subscriptions
+	Limit       int      // the broker's, in bytes of payload, if a message was over it in the last hour
 
 	Sent, Commands, CommandsDropped uint64
 }
@@ -84,10 +95,13 @@ type Link struct {
 	wake     chan struct{}
 	hurry    chan struct{}
 	commands *commandDesk
+	renew    atomic.Bool // the connection
+	limit    brokerLimit // Run's alone
 
 	mu        sync.Mutex
 	condition Condition
 	twin      twinWatch
+	exceeded  time.Time // when a message was last over the limit
 	retained  map[message.Kind][]byte
 	unsent    map[message.Kind]bool
 	resend    message.Range // From is 0 when there is nothing to resend
@@ -127,6 +141,13 @@ func (l *Link) Retain(kind message.Kind, payload []byte) {
 // StatusChanged has the booth's status published again.
 func (l *Link) StatusChanged() { l.Retain(message.KindStatus, nil) }
 
+// Reconnect ends the connection once all that is on its way has been confirmed,
+// and makes another.
+func (l *Link) Reconnect() {
+	l.renew.Store(true)
+	l.Wake()
+}
+
 // Resend publishes delivered records again, whenever no new ones wait.
 func (l *Link) Resend(records message.Range) {
 	delivered, _ := l.Outbox.Progress()
@@ -148,7 +169,9 @@ func (l *Link) Condition() Condition {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c := l.condition
-	c.Twin = l.twin.suspected()
+	if c.Twin = l.twin.suspected(); time.Since(l.exceeded) > time.Hour {
+		c.Limit = 0
+	}
 	c.Commands, c.CommandsDropped, c.Flooded = l.commands.counts()
 	return c
 }
@@ -159,11 +182,18 @@ func (l *Link) update(change func(*Condition)) {
 	change(&l.condition)
 }
 
-func (l *Link) status(online bool) Outbound {
+func (l *Link) status(online bool) []byte {
 	status := l.Booth.Status()
 	status.Online, status.Instance, status.Connection = online, l.instance, l.Condition().Connections
 	payload, _ := json.Marshal(status) // It holds nothing that can fail.
-	return Outbound{l.Address.Topic(message.KindStatus), payload, true}
+	return payload
+}
+
+func (l *Link) clientID() string {
+	if l.Booth == nil {
+		return l.Address.Site + ":" + l.Address.Booth + ":" + l.instance
+	}
+	return cmp.Or(l.Broker.ClientID, l.Address.Site+":"+l.Address.Booth)
 }
 
 // Run connects, and reconnects, until ctx ends.
@@ -177,7 +207,10 @@ func (l *Link) Run(ctx context.Context) {
 	pauses := l.Broker.pauses()
 	logged := ""
 	for {
-		connected, err := l.connect(ctx)
+		connected, err := l.attempt(ctx)
+		if errors.Is(err, errRenewed) && ctx.Err() == nil {
+			continue
+		}
 		l.mu.Lock()
 		l.condition.Connected, l.condition.Failure = false, err
 		l.condition.Discarding = l.condition.Discarding || errors.Is(err, ErrDiscarded)
@@ -208,6 +241,33 @@ func (l *Link) Run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// errRenewed ends a connection that is to be replaced at once.
+var errRenewed = errors.New("the connection is being renewed")
+
+// attempt runs one connection, and finds out whether a message's size ended it.
+func (l *Link) attempt(ctx context.Context) (connected bool, err error) {
+	if l.renew.Store(false); l.Prepare != nil {
+		if err := l.Prepare(ctx); err != nil {
+			return false, err
+		} else if l.renew.Load() {
+			return false, errRenewed
+		}
+	}
+	if err := l.recheckLimit(ctx); err != nil {
+		return false, err
+	}
+	s := l.newSession()
+	if connected, err = s.connect(ctx); ctx.Err() != nil || s.suspect() == 0 {
+		return connected, err
+	}
+	l.update(func(c *Condition) { c.Connected = false })
+	if !l.findLimit(ctx, s.suspect()) {
+		return connected, err
+	}
+	s.requeueReplies()
+	return connected, errRenewed
 }
 
 // Flush returns once every record in the outbox is delivered. It needs Run, and

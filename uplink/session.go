@@ -1,13 +1,13 @@
 package uplink
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/maphash"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
@@ -28,7 +28,8 @@ const farewell = 2 * time.Second
 // flight is a message that is not yet confirmed.
 type flight struct {
 	seq      uint64 // 0 unless it is a record
-	size     int
+	kind     message.Kind
+	payload  []byte
 	resent   bool
 	awaited  bool   // its echo
 	checksum uint64 // by which the echo is known
@@ -45,29 +46,39 @@ type session struct {
 
 	live, again Reader
 	againNext   uint64
+	// oversized is the next record, if it is too large to send. It waits for the
+	// flights before it.
+	oversized *Record
 
-	flights []flight
-	acked   int // how many of the first flights
-	bytes   int
-	// The first record of each kind flies alone. If the broker discards that
-	// kind, no later record overtakes it.
-	proven  map[message.Kind]bool
-	proving bool
-	leaving bool
+	flights     []flight
+	acked       int // how many of the first flights
+	bytes       int
+	largest     int         // of the payloads that have come back
+	hearsStatus atomic.Bool // its own
+	// No record follows the first of a kind, or the largest yet, until that has
+	// come back. If the broker discards it, no later record overtakes it.
+	proven      map[message.Kind]bool
+	proving     bool
+	provingKind bool
+	leaving     bool
 }
 
-// connect runs one connection to its end, and says why it ended.
-func (l *Link) connect(ctx context.Context) (connected bool, err error) {
-	s := &session{
-		Link: l, out: make(chan Outbound, window), tokens: make(chan mqtt.Token, window),
-		echoes: make(chan uint64, 2*window), seed: maphash.MakeSeed(), proven: map[message.Kind]bool{},
+func (l *Link) newSession() *session {
+	const most = window + 1 // A large message brings an escort.
+	return &session{
+		Link: l, out: make(chan Outbound, most), tokens: make(chan mqtt.Token, most),
+		echoes: make(chan uint64, 2*most), seed: maphash.MakeSeed(), proven: map[message.Kind]bool{},
 	}
-	who := Client{ID: l.Address.Site + ":" + l.Address.Booth + ":" + l.instance, Clock: l.Clock, Receive: s.receive}
+}
+
+// connect runs the connection to its end, and says why it ended.
+func (s *session) connect(ctx context.Context) (connected bool, err error) {
+	l := s.Link
+	who := Client{ID: l.clientID(), Clock: l.Clock, Receive: s.receive}
 	if l.Booth != nil {
 		// A booth's messages find a dead link. A ping's answer may wait behind a download.
 		who.pingTimeout = 10 * time.Minute
-		will := l.status(false)
-		who.ID, who.Will = cmp.Or(l.Broker.ClientID, l.Address.Site+":"+l.Address.Booth), &will
+		who.Will = &Outbound{l.Address.Topic(message.KindStatus), l.smallStatus(false), true}
 	}
 	if s.conn, err = Dial(ctx, l.Broker, who); err != nil {
 		return false, err
@@ -133,19 +144,28 @@ func (s *session) subscribe(ctx context.Context) (refused []string, err error) {
 func (s *session) receive(in Inbound) {
 	switch {
 	case in.Kind == message.KindSummary, in.Kind == message.KindOutcome, in.Kind == message.KindAlert:
-		select {
-		case s.echoes <- maphash.Bytes(s.seed, in.Payload):
-		default:
-		}
+		s.echo(in.Payload)
 	case s.Booth == nil:
 	case in.Kind == message.KindStatus:
 		s.mu.Lock()
-		s.twin.observe(in, s.instance)
+		foreign := s.twin.observe(in, s.instance)
 		s.mu.Unlock()
+		if foreign {
+			s.Booth.Receive(in)
+		} else if s.hearsStatus.Store(true); len(in.Payload) > surelyFits {
+			s.echo(in.Payload)
+		}
 	case in.Kind == message.KindCommand:
 		s.commands.receive(in)
 	default:
 		s.Booth.Receive(in)
+	}
+}
+
+func (s *session) echo(payload []byte) {
+	select {
+	case s.echoes <- maphash.Bytes(s.seed, payload):
+	default:
 	}
 }
 
@@ -166,12 +186,17 @@ func (s *session) run(ctx context.Context) error {
 			s.conn.Close()
 			return ctx.Err()
 		}
+		renewing := s.renew.Load() && !s.leaving
+		if renewing && len(s.flights) == 0 {
+			s.conn.Close()
+			return errRenewed
+		}
 		tokens, replies, overdue := s.tokens, s.commands.replies, deadline.C
 		var acknowledged <-chan struct{}
 		if oldest != nil {
 			tokens, acknowledged = nil, oldest.Done()
 		}
-		if !s.hasRoom() {
+		if !s.hasRoom() || renewing {
 			replies = nil
 		}
 		if len(s.flights) == 0 {
@@ -193,14 +218,14 @@ func (s *session) run(ctx context.Context) error {
 			if len(s.flights) == 0 {
 				deadline.Reset(s.Broker.timeout())
 			}
-			s.launch(Outbound{Topic: s.Address.Topic(message.KindReply), Payload: reply}, flight{})
+			s.send(message.KindReply, reply)
 		case <-s.wake:
 		case <-overdue:
 			if s.excused() {
 				deadline.Reset(s.Broker.timeout())
 				continue
 			}
-			if s.proving && s.acked == len(s.flights) {
+			if s.proving && s.provingKind && s.acked == len(s.flights) {
 				return ErrDiscarded
 			}
 			return errSilent
@@ -230,23 +255,45 @@ func (s *session) excused() bool {
 
 func (s *session) hasRoom() bool { return len(s.flights) < window && s.bytes < windowBytes }
 
-func (s *session) launch(m Outbound, f flight) {
-	f.size = len(m.Payload)
-	s.flights, s.bytes = append(s.flights, f), s.bytes+f.size
-	s.out <- m
+func (s *session) launch(f flight, retained bool) {
+	if f.awaited {
+		f.checksum = maphash.Bytes(s.seed, f.payload)
+	}
+	s.flights, s.bytes = append(s.flights, f), s.bytes+len(f.payload)
+	s.out <- Outbound{s.Address.Topic(f.kind), f.payload, retained}
+}
+
+// send launches a reply or a retained message, cut down to the broker's limit.
+// Neither comes back, so a large one follows a status of its size that does.
+func (s *session) send(kind message.Kind, payload []byte) {
+	if payload = s.fit(kind, payload); payload == nil {
+		return
+	}
+	if len(payload) > max(s.largest, surelyFits) && s.hearsStatus.Load() && !s.Broker.TrustAcks {
+		s.launch(flight{kind: message.KindStatus, payload: pad(s.smallStatus(!s.leaving), len(payload)), awaited: true}, false)
+	}
+	s.launch(flight{kind: kind, payload: payload}, kind != message.KindReply)
 }
 
 // fill sends what there is room for. Retained messages go first, so that a
 // backlog cannot hold them up.
 func (s *session) fill() error {
 	for s.hasRoom() {
-		m, ok := s.nextRetained()
-		if !ok {
+		kind, payload := s.nextRetained()
+		if kind == "" {
 			break
 		}
-		s.launch(m, flight{})
+		s.send(kind, payload)
 	}
-	for s.hasRoom() && !s.proving && !s.leaving {
+	for s.hasRoom() && !s.proving && !s.leaving && !s.renew.Load() {
+		if s.oversized != nil {
+			if len(s.flights) > 0 {
+				return nil
+			} else if err := s.passOver(*s.oversized); err != nil {
+				return err
+			}
+			s.oversized = nil
+		}
 		record, err := s.live.Next()
 		resent := errors.Is(err, io.EOF)
 		if resent {
@@ -257,30 +304,52 @@ func (s *session) fill() error {
 		} else if err != nil {
 			return fmt.Errorf("cannot read the journal: %w", err)
 		}
-		f := flight{seq: record.Seq, resent: resent}
-		if !s.Broker.TrustAcks {
-			f.awaited, f.checksum = true, maphash.Bytes(s.seed, record.Payload)
-			s.proving, s.proven[record.Kind] = !s.proven[record.Kind], true
-		}
-		s.launch(Outbound{Topic: s.Address.Topic(record.Kind), Payload: record.Payload}, f)
-		s.update(func(c *Condition) { c.Sent++ })
+		s.sendRecord(record, resent)
 	}
 	return nil
 }
 
-func (s *session) nextRetained() (Outbound, bool) {
-	var kind message.Kind
+func (s *session) sendRecord(r Record, resent bool) {
+	f := flight{seq: r.Seq, kind: r.Kind, payload: s.fitRecord(r), resent: resent, awaited: !s.Broker.TrustAcks}
+	switch {
+	case f.payload != nil:
+		s.provingKind, s.proven[r.Kind] = !s.proven[r.Kind], true
+		s.proving = f.awaited && (s.provingKind || len(f.payload) > s.largest)
+		s.launch(f, false)
+		s.update(func(c *Condition) { c.Sent++ })
+	case s.renew.Load(): // The next connection may find the limit raised.
+		if resent {
+			s.Resend(message.Range{From: r.Seq, To: r.Seq})
+		}
+	default:
+		s.oversized = &r
+	}
+}
+
+// passOver gives up on a record that is too large.
+func (s *session) passOver(r Record) error {
+	if s.TooLarge == nil {
+		return fmt.Errorf("record %d is over the broker's limit of %d bytes", r.Seq, s.limit.bytes)
+	}
+	if err := s.TooLarge(r, s.limit.bytes); err != nil {
+		return err
+	}
+	s.confirm(r.Seq)
+	return nil
+}
+
+func (s *session) nextRetained() (kind message.Kind, payload []byte) {
 	s.mu.Lock()
 	for kind = range s.unsent {
 		delete(s.unsent, kind)
 		break
 	}
-	payload := s.retained[kind]
+	payload = s.retained[kind]
 	s.mu.Unlock()
 	if kind == message.KindStatus {
-		return s.status(!s.leaving), true
+		payload = s.status(!s.leaving)
 	}
-	return Outbound{s.Address.Topic(kind), payload, true}, kind != ""
+	return kind, payload
 }
 
 // nextAgain takes the next record off the range to resend.
@@ -342,8 +411,11 @@ func (s *session) hear(checksum uint64) {
 func (s *session) land() bool {
 	n, delivered := 0, uint64(0)
 	for ; n < s.acked && !s.flights[n].awaited; n++ {
-		if s.bytes -= s.flights[n].size; !s.flights[n].resent {
+		if s.bytes -= len(s.flights[n].payload); !s.flights[n].resent {
 			delivered = max(delivered, s.flights[n].seq)
+		}
+		if s.flights[n].checksum != 0 || s.Broker.TrustAcks {
+			s.largest = max(s.largest, len(s.flights[n].payload))
 		}
 	}
 	if n == 0 {

@@ -8,15 +8,6 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// Position is how far a consumer has come in one journal.
-type Position struct {
-	Site    string       `json:"site"`
-	Booth   string       `json:"booth"`
-	Journal string       `json:"journal"`
-	Seq     uint64       `json:"seq"`            // the last one dealt with
-	Chain   message.Hash `json:"chain,omitzero"` // at Seq, if known
-}
-
 // Gap is a run of records that a watcher cannot hand over, or cannot vouch for.
 type Gap struct {
 	Site    string `json:"site"`
@@ -35,6 +26,8 @@ const (
 	GapNotKept     GapCause = "not_kept"     // the booth no longer has them
 	GapUnanswered  GapCause = "unanswered"   // the booth did not send them in time
 	GapBrokenChain GapCause = "broken_chain" // the record follows, but does not continue the chain
+	GapSkipped     GapCause = "skipped"      // they were delivered before the watcher began, and it was not to ask for them
+	GapForked      GapCause = "forked"       // another copy of the journal uses these numbers again, and its records follow
 )
 
 // stream puts the records of one journal in order.
@@ -44,9 +37,13 @@ type stream struct {
 	early    map[uint64]message.Record
 	bytes    int // in early
 	declared []message.Range
+	// previous is the stream of the id that this journal moved from. Some of its
+	// records come again.
+	previous *stream
 
 	stuckSince, askedAt time.Time
 	askedID             string
+	feedback
 }
 
 // sink takes what a stream hands over.
@@ -58,7 +55,19 @@ type sink struct {
 
 // add takes a record in any order. If it is early and there is no room, it is
 // left to be asked for later.
-func (s *stream) add(r message.Record, hasRoom bool) {
+func (s *stream) add(r message.Record, hasRoom bool, to sink) {
+	if other := s.Other; other != nil && !s.leadsTo(r) {
+		switch {
+		case other.leadsTo(r) && other.Chain != (message.Hash{}) && !s.has(r):
+			s.turnTo(*other, to)
+		case r.Seq <= other.Seq && !other.contradicts(r):
+			return
+		}
+	}
+	if s.contradicts(r) {
+		s.turnTo(Position{Site: s.Site, Booth: s.Booth, Journal: s.Journal, Seq: r.Seq - 1, Skipped: min(s.Skipped, r.Seq-1)}, to)
+		to.gap(Gap{s.Site, s.Booth, s.Journal, message.Range{From: r.Seq, To: s.Other.Seq}, GapForked})
+	}
 	if r.Alert != nil && r.Alert.Gap.To > s.Seq && r.Alert.Gap.To < r.Seq && !slices.Contains(s.declared, r.Alert.Gap) {
 		s.declared = append(s.declared, r.Alert.Gap)
 	}
@@ -66,6 +75,25 @@ func (s *stream) add(r message.Record, hasRoom bool) {
 	if _, held := s.early[r.Seq]; !held && r.Seq > s.Seq && (hasRoom || r.Seq == s.Seq+1) {
 		s.early[r.Seq], s.bytes = r, s.bytes+len(r.Payload)
 	}
+}
+
+// turnTo follows another history of the journal. The records of this one that
+// still wait are handed over first.
+func (s *stream) turnTo(history Position, to sink) {
+	for len(s.early) > 0 && to.open() {
+		s.skip(s.known, GapUnanswered, to)
+		s.advance(to)
+	}
+	s.setAside()
+	history.Other = s.Other
+	s.Position, s.known, s.declared = history, history.Seq, nil
+}
+
+// setAside keeps the position as that of the other history, for the booth to compare.
+func (s *stream) setAside() {
+	left := s.Position
+	left.Other = nil
+	s.Other, s.comparison = &left, request{}
 }
 
 // advance hands over all that is now in order.
@@ -91,9 +119,13 @@ func (s *stream) handOver(r message.Record, to sink) {
 	resumes := r.Alert != nil && r.Alert.Gap.To == s.Seq && s.Seq > 0
 	if checkable := r.Seq == 1 || s.Chain != (message.Hash{}); checkable && !resumes && s.Chain.Extend(r.Digest()) != r.Chain {
 		to.gap(Gap{s.Site, s.Booth, s.Journal, message.Range{From: r.Seq, To: r.Seq}, GapBrokenChain})
+		s.setAside()
 	}
-	s.Seq, s.Chain, s.stuckSince = r.Seq, r.Chain, time.Time{}
-	to.record(r)
+	s.pass(r)
+	s.stuckSince = time.Time{}
+	if p := s.previous; p == nil || !p.has(r) && (p.Other == nil || !p.Other.has(r)) {
+		to.record(r)
+	}
 }
 
 // missing returns the first run of records that is awaited. It may be empty.
@@ -109,7 +141,8 @@ func (s *stream) missing() message.Range {
 func (s *stream) skip(last uint64, cause GapCause, to sink) {
 	gap := s.missing()
 	if gap.To = min(gap.To, last); gap.From <= gap.To {
-		s.Seq, s.Chain, s.stuckSince = gap.To, message.Hash{}, time.Time{}
+		s.passGap(gap.To, cause)
+		s.stuckSince = time.Time{}
 		to.gap(Gap{s.Site, s.Booth, s.Journal, gap, cause})
 	}
 }
@@ -122,4 +155,17 @@ func (s *stream) lastMissing() uint64 {
 		last--
 	}
 	return last
+}
+
+// end forgets what was awaited under an id that the booth has moved on from, if
+// it will come under the next. What the other copy sent is still missing.
+func (s *stream) end(id message.EarlierJournal, delivered uint64) {
+	s.known = min(id.Last, delivered)
+	joinedLater, hasOther := s.Skipped > 0 && s.Skipped == s.Seq, s.Other != nil && s.Other.Seq >= id.Reached
+	if delivered >= id.Last && !joinedLater && !hasOther {
+		s.known = max(s.known, id.Reached)
+	}
+	for seq := range s.early {
+		s.known = max(s.known, seq)
+	}
 }

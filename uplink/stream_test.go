@@ -19,7 +19,7 @@ func TestAStreamHandsOverEachRecordOnceAndInOrder(t *testing.T) {
 		s := stream{early: map[uint64]message.Record{}}
 		to := sink{func(r message.Record) { got = append(got, r.Seq) }, func(Gap) {}, func() bool { return true }}
 		arrive := func(seq uint64, hasRoom bool) {
-			s.add(message.Record{Header: message.Header{Seq: seq}, Payload: []byte("x")}, hasRoom)
+			s.add(message.Record{Header: message.Header{Seq: seq}, Payload: []byte("x")}, hasRoom, to)
 			s.advance(to)
 		}
 		for _, seq := range append(rapid.SliceOf(rapid.Uint64Range(1, last)).Draw(t, "arrivals"), last) {

@@ -20,15 +20,17 @@ type twinWatch struct {
 	seen       time.Time
 }
 
-func (w *twinWatch) observe(in Inbound, self string) {
+// observe reports whether a status is another agent's, or an earlier run's.
+func (w *twinWatch) observe(in Inbound, self string) (foreign bool) {
 	var status message.Status
 	if json.Unmarshal(in.Payload, &status) != nil || status.Instance == "" || status.Instance == self {
-		return
+		return false
 	}
 	if status.Instance == w.instance && status.Connection > w.connection || status.Online && !in.Retained {
 		w.seen = time.Now()
 	}
 	w.instance, w.connection = status.Instance, status.Connection
+	return true
 }
 
 func (w *twinWatch) suspected() bool { return !w.seen.IsZero() && time.Since(w.seen) < twinMemory }

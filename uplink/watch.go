@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"strings"
+	"math"
 	"time"
 
 	"example.org/edge-agent/uplink/message"
@@ -24,22 +24,27 @@ const (
 // and in order, checks their chain, asks booths for what it missed, and reports
 // what cannot be had. It needs no session on the broker.
 //
+// If a restored copy of a journal uses numbers again, it hands over the records
+// of both histories, and has the booth move to a new id.
+//
 // Set its fields and call Run. The callbacks are called one at a time.
 type Watcher struct {
 	Broker      Broker
 	Site, Booth string // by default, all
 	// Resume is where an earlier run had come to.
 	Resume []Position
-	// FromStart asks for all that booths keep. Without it they are followed from
-	// now, except that a journal that appears while the watcher is away is read
-	// from its start.
-	FromStart bool
+	// FromStart asks for all that booths keep, and FromConfirmed for all that no
+	// consumer has confirmed. With neither they are followed from now. What is
+	// left out is reported as [GapSkipped]. A journal that appears while the
+	// watcher is away is always read from its start.
+	FromStart, FromConfirmed bool
 	// Patience is how long later records wait for missing ones; by default, a minute.
 	Patience time.Duration
 
 	Record func(message.Record)
 	Gap    func(Gap) // optional, as are the rest
 	// Checkpoint gets what to save for Resume, at most once a second and at the end.
+	// Once the records and positions are safe, it should call [Watcher.Confirm].
 	Checkpoint func([]Position)
 	Subscribed func() // on each connection
 	Log        *slog.Logger
@@ -48,7 +53,8 @@ type Watcher struct {
 	catchUp    bool // with any journal that is not yet known
 	streams    map[journalKey]*stream
 	earlyBytes int
-	moved      bool // since the last checkpoint
+	moved      bool          // since the last checkpoint
+	commands   chan Outbound // for the present connection
 }
 
 type journalKey struct {
@@ -66,7 +72,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 	w.streams, w.catchUp = map[journalKey]*stream{}, w.FromStart || len(w.Resume) > 0
 	for _, p := range w.Resume {
-		w.stream(message.Address{Site: p.Site, Booth: p.Booth}, p.Journal, p.Seq).Position = p
+		w.stream(message.Address{Site: p.Site, Booth: p.Booth}, p.Journal, 0, 0).Position = p
 	}
 	defer w.checkpoint()
 	pauses := w.Broker.pauses()
@@ -103,6 +109,7 @@ func (w *Watcher) connect(ctx context.Context) (connected bool, err error) {
 		return false, err
 	}
 	defer conn.Close()
+	defer w.startSending(conn)()
 	defer stop()
 
 	// Retained messages may fill the inbox before the subscription is answered.
@@ -121,14 +128,19 @@ func (w *Watcher) connect(ctx context.Context) (connected bool, err error) {
 				w.Subscribed()
 			}
 		case in := <-inbox:
-			w.receive(ctx, conn, in)
+			w.receive(in)
 		case <-ticks:
-			w.chase(ctx, conn)
+			w.chase()
 		case <-checkpoints:
 			w.checkpoint()
+			w.chase()
 		case <-conn.Lost():
 			return connected, conn.Err()
 		case <-ctx.Done():
+			w.checkpoint()
+			for _, s := range w.streams {
+				w.confirm(s, time.Now())
+			}
 			return connected, ctx.Err()
 		}
 	}
@@ -147,41 +159,40 @@ func (w *Watcher) subscribe(ctx context.Context, conn *Conn) error {
 	return err
 }
 
-// stream returns a journal's stream. A new one starts after the given number.
-func (w *Watcher) stream(from message.Address, journal string, after uint64) *stream {
+// stream returns a journal's stream. The numbers up to base are another id's. A
+// new stream skips those up to late, unless it is to catch up.
+func (w *Watcher) stream(from message.Address, journal string, base, late uint64) *stream {
 	key := journalKey{from, journal}
 	s := w.streams[key]
-	if s == nil {
-		if w.catchUp {
-			after = 0
-		}
-		s = &stream{Position: Position{Site: from.Site, Booth: from.Booth, Journal: journal, Seq: after}, early: map[uint64]message.Record{}}
-		if len(w.streams) < maxStreams {
-			w.streams[key], w.moved = s, true
-		}
+	if s != nil {
+		return s
+	}
+	s = &stream{Position: Position{Site: from.Site, Booth: from.Booth, Journal: journal, Seq: base}, early: map[uint64]message.Record{}}
+	if len(w.streams) >= maxStreams {
+		s.Seq = max(base, late)
+		return s
+	}
+	if w.streams[key], w.moved = s, true; !w.catchUp {
+		s.known = late
+		s.skip(late, GapSkipped, w.sink)
 	}
 	return s
 }
 
 // change runs f on a stream, advances it, and keeps the watcher's accounts.
 func (w *Watcher) change(s *stream, f func()) {
-	seq, bytes := s.Seq, s.bytes
+	position, bytes := s.Position, s.bytes
 	f()
 	s.advance(w.sink)
-	w.moved, w.earlyBytes = w.moved || s.Seq != seq, w.earlyBytes+s.bytes-bytes
+	w.moved, w.earlyBytes = w.moved || s.Position != position, w.earlyBytes+s.bytes-bytes
 }
 
-func (w *Watcher) receive(ctx context.Context, conn *Conn, in Inbound) {
+func (w *Watcher) receive(in Inbound) {
 	switch in.Kind {
 	case message.KindStatus:
 		var status message.Status
 		if json.Unmarshal(in.Payload, &status) == nil && status.Journal != "" {
-			s := w.stream(in.Address, status.Journal, status.Delivered)
-			// What was delivered before the subscription is not on its way.
-			if s.known = max(s.known, status.Delivered); in.Retained && s.known > s.Seq {
-				s.stuckSince = time.Now()
-				w.ask(ctx, conn, s)
-			}
+			w.follow(in.Address, status, in.Retained)
 		}
 	case message.KindReply:
 		var reply message.Reply
@@ -198,29 +209,46 @@ func (w *Watcher) receive(ctx context.Context, conn *Conn, in Inbound) {
 			w.Log.Warn("ignored a message", "topic", in.Address.Topic(in.Kind), "cause", err)
 			return
 		}
-		s := w.stream(in.Address, r.Journal, r.Seq-1)
-		w.change(s, func() { s.add(r, w.earlyBytes < maxEarlyBytes) })
+		s := w.stream(in.Address, r.Journal, 0, r.Seq-1)
+		w.change(s, func() { s.add(r, w.earlyBytes < maxEarlyBytes, w.sink) })
 	}
 }
 
-// answered acts on the reply to a request, whose id begins with the journal's.
-func (w *Watcher) answered(from message.Address, reply message.Reply) {
-	journal, _, _ := strings.Cut(reply.ID, ".")
-	s := w.streams[journalKey{from, journal}]
-	switch {
-	case s == nil || s.askedID != reply.ID:
-	case reply.Code == message.RefusedNotFound:
-		w.change(s, func() { s.skip(s.known, GapNotKept, w.sink) })
-	case reply.First > 1:
-		w.change(s, func() { s.skip(reply.First-1, GapNotKept, w.sink) })
+// follow learns from a status which records there are, under each of the journal's ids.
+func (w *Watcher) follow(booth message.Address, status message.Status, retained bool) {
+	late := status.Delivered
+	if w.FromConfirmed {
+		late = status.Confirmed
+	}
+	var previous *stream
+	var base uint64
+	for _, id := range append(status.Earlier, message.EarlierJournal{Journal: status.Journal, Last: math.MaxUint64}) {
+		s := w.stream(booth, id.Journal, base, min(late, id.Last))
+		if s.previous = previous; s.Seq < base {
+			w.change(s, func() { s.passGap(base, GapDeclared) })
+		}
+		if id.Journal != status.Journal {
+			s.end(id, status.Delivered)
+		}
+		s.known = max(s.known, min(status.Delivered, id.Last))
+		s.hear(status, id.Last)
+		w.compare(s, time.Now())
+		// What was delivered before the subscription is not on its way.
+		if retained && s.known > s.Seq {
+			s.stuckSince = time.Now()
+			w.ask(s)
+		}
+		previous, base = s, id.Last
 	}
 }
 
-// chase asks for what has been missing for a tick. It gives up only when later
-// records are held back.
-func (w *Watcher) chase(ctx context.Context, conn *Conn) {
+// chase asks for what has been missing for a tick, and repeats what booths have
+// not answered. It gives up on records only when later ones are held back.
+func (w *Watcher) chase() {
 	now := time.Now()
 	for _, s := range w.streams {
+		w.compare(s, now)
+		w.confirm(s, now)
 		switch {
 		case s.known <= s.Seq:
 		case s.stuckSince.IsZero():
@@ -228,23 +256,9 @@ func (w *Watcher) chase(ctx context.Context, conn *Conn) {
 		case len(s.early) > 0 && now.Sub(s.stuckSince) >= cmp.Or(w.Patience, time.Minute):
 			w.change(s, func() { s.skip(s.known, GapUnanswered, w.sink) })
 		case now.Sub(s.askedAt) >= min(max(askAgain, now.Sub(s.stuckSince)/2), time.Minute):
-			w.ask(ctx, conn, s)
+			w.ask(s)
 		}
 	}
-}
-
-// ask sends one request for all that a stream lacks.
-func (w *Watcher) ask(ctx context.Context, conn *Conn, s *stream) {
-	now, booth, from := time.Now(), message.Address{Site: s.Site, Booth: s.Booth}, s.Seq+1
-	if s.askedAt.Before(s.stuckSince) {
-		w.Log.Info("asking for missed records", "booth", booth, "from", from, "to", s.missing().To)
-	}
-	s.askedAt, s.askedID = now, s.Journal+"."+rand.Text()[:12]
-	request, _ := json.Marshal(message.Command{ // It holds nothing that can fail.
-		ID: s.askedID, Type: message.Resend, Expires: now.Add(time.Hour).UTC(), Journal: s.Journal, From: from, To: s.lastMissing(),
-	})
-	// Its acknowledgement may be queued behind messages that only this goroutine reads.
-	go func() { _ = conn.Publish(ctx, Outbound{Topic: booth.Topic(message.KindCommand), Payload: request}) }()
 }
 
 func (w *Watcher) checkpoint() {

@@ -210,6 +210,9 @@ func journalDeliverCommand() *cobra.Command {
 			if d.ReadOnly {
 				t.Row("The folder cannot be written, so it will not remember this.")
 			}
+			for _, seq := range d.TooLarge {
+				t.Row(fmt.Sprintf("Record %d is too large for the broker.", seq))
+			}
 			for _, gap := range d.Missing {
 				t.Row(fmt.Sprintf("Records %d to %d are damaged or missing.", gap.From, gap.To))
 			}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"strconv"
@@ -21,6 +22,7 @@ func watchCommand() *cobra.Command {
 	var watcher uplink.Watcher
 	var positionFile string
 	var count int
+	var fromNow bool
 	cmd := &cobra.Command{
 		Use:   "watch --broker URL",
 		Short: "Print booths' records once each and in order, asking for any that were missed",
@@ -30,7 +32,8 @@ func watchCommand() *cobra.Command {
 	flags.StringVar(&watcher.Site, "site", "", "watch only the site of this `name`")
 	flags.StringVar(&watcher.Booth, "booth", "", "watch only booths of this `name`")
 	flags.BoolVar(&watcher.FromStart, "from-start", false, "ask each booth for all that it keeps")
-	flags.StringVar(&positionFile, "position", "", "resume from this `file`, and keep it current")
+	flags.BoolVar(&fromNow, "from-now", false, "ask for nothing that was sent earlier (default: for all that no consumer has confirmed)")
+	flags.StringVar(&positionFile, "position", "", "resume from this `file`, keep it current, and confirm to the booths what is printed")
 	flags.DurationVar(&watcher.Patience, "patience", 0, "how long records wait for missing ones (default 1m)")
 	flags.IntVar(&count, "count", 0, "stop after `n` records")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
@@ -39,6 +42,9 @@ func watchCommand() *cobra.Command {
 		}
 		if count < 0 || watcher.Patience < 0 {
 			return cli.Usagef("--count and --patience cannot be negative")
+		}
+		if watcher.FromConfirmed = !fromNow; fromNow && watcher.FromStart {
+			return cli.Usagef("give --from-start or --from-now, not both")
 		}
 		for _, name := range []string{watcher.Site, watcher.Booth} {
 			if err := message.CheckName(name); name != "" && err != nil {
@@ -86,13 +92,30 @@ func watch(cmd *cobra.Command, watcher *uplink.Watcher, positionFile string, cou
 	watcher.Gap = func(g uplink.Gap) { check(errors.Join(gaps.Print(gapLine{"gap", g}), gaps.Flush())) }
 	if positionFile != "" {
 		watcher.Checkpoint = func(positions []uplink.Position) {
-			if failure == nil { // or they would pass over records that were not printed
-				check(savePositions(positionFile, positions))
+			if failure != nil { // They would pass over records that were not printed.
+				return
+			}
+			err := syncOutput(cmd.OutOrStdout())
+			if err == nil {
+				err = savePositions(positionFile, positions)
+			}
+			if check(err); err == nil {
+				watcher.Confirm(positions)
 			}
 		}
 	}
 	err := watcher.Run(ctx)
 	return errors.Join(err, failure)
+}
+
+// syncOutput puts what has been printed on the disk, if it goes to a file.
+func syncOutput(out io.Writer) error {
+	if file, ok := out.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file.Sync()
+		}
+	}
+	return nil
 }
 
 type savedPositions struct {

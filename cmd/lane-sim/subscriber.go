@@ -32,7 +32,7 @@ type subscriber struct {
 	arrived chan struct{}
 
 	mu           sync.Mutex
-	issued, seen map[string]uint64 // the latest summary of each journal
+	issued, seen map[string]uint64 // the latest summary of each booth, whose journal's id may change
 }
 
 func newSubscriber(cmd *cobra.Command, options *sim.Options, fail func(error)) *subscriber {
@@ -88,7 +88,7 @@ func (s *subscriber) expect(header message.Header) { s.note(s.issued, header) }
 func (s *subscriber) note(latest map[string]uint64, header message.Header) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	latest[header.Journal] = header.Seq
+	latest[header.Booth] = header.Seq
 }
 
 // catchUp waits for the summaries that are on their way.
@@ -108,8 +108,8 @@ func (s *subscriber) catchUp(ctx context.Context) {
 func (s *subscriber) behind() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for journal, seq := range s.issued {
-		if s.seen[journal] < seq {
+	for booth, seq := range s.issued {
+		if s.seen[booth] < seq {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 
@@ -44,6 +45,7 @@ type Collector struct {
 	keys       []crossingKey
 	seen       map[crossingKey]bool
 	outcomes   map[crossingKey]outcome
+	movedFrom  map[string]string // each journal id's forerunner
 	travellers map[string]int
 	policies   map[string]*judge.Policy
 }
@@ -57,7 +59,10 @@ type outcome struct {
 
 // NewCollector returns an empty one.
 func NewCollector() *Collector {
-	return &Collector{seen: map[crossingKey]bool{}, outcomes: map[crossingKey]outcome{}, travellers: map[string]int{}, policies: map[string]*judge.Policy{}}
+	return &Collector{
+		seen: map[crossingKey]bool{}, outcomes: map[crossingKey]outcome{}, movedFrom: map[string]string{},
+		travellers: map[string]int{}, policies: map[string]*judge.Policy{},
+	}
 }
 
 // Add takes a journal's record.
@@ -68,6 +73,7 @@ func (c *Collector) Add(stored journal.Record) error {
 // line is the part of a record that is learned from.
 type line struct {
 	Journal        string
+	Previous       string
 	Seq            uint64
 	Kind           message.Kind
 	Crossing       string
@@ -87,6 +93,9 @@ func (c *Collector) add(text []byte) error {
 	var r line
 	if err := json.Unmarshal(text, &r); err != nil || r.Journal == "" {
 		return errors.New("not a record as 'journal export --evidence' prints them")
+	}
+	if r.Previous != "" {
+		c.movedFrom[r.Journal] = r.Previous
 	}
 	key := crossingKey{r.Journal, r.Crossing}
 	if r.Kind == message.KindOutcome && r.Seq > c.outcomes[key].seq {
@@ -130,6 +139,14 @@ func (c *Collector) share(policy judge.Policy) *judge.Policy {
 
 // Crossings returns them in the order of their summaries' arrival.
 func (c *Collector) Crossings() []Crossing {
+	// An outcome may come under a later id than its summary.
+	for key, latest := range maps.Clone(c.outcomes) {
+		for range c.movedFrom {
+			if key.journal = c.movedFrom[key.journal]; key.journal != "" && latest.seq > c.outcomes[key].seq {
+				c.outcomes[key] = latest
+			}
+		}
+	}
 	for i, key := range c.keys {
 		c.crossings[i].Confirmed = c.outcomes[key].findings
 	}

@@ -73,13 +73,15 @@ type Central struct {
 	handler      Handler              // set before the link runs
 	done         doneCommands
 	erasures     erasures
+	forks        forkWatch
 
-	mu       sync.Mutex
-	model    string
-	state    message.State
-	health   message.Health // the agent's share
-	slow     []message.Warning
-	counters counters
+	mu        sync.Mutex
+	model     string
+	state     message.State
+	published message.StateMessage
+	health    message.Health // the agent's share
+	slow      []message.Warning
+	counters  counters
 }
 
 // Open locks the state folder, making it if need be, and opens what is in it.

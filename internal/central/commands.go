@@ -1,11 +1,12 @@
 package central
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"time"
 
 	"example.org/edge-agent/internal/clock"
@@ -29,7 +30,7 @@ func (c *Central) execute(ctx context.Context, to message.Address, command messa
 		}
 		memory = &c.erasures
 	}
-	changes := command.Type != message.Resend && command.Type != message.Explain
+	changes := !slices.Contains([]message.CommandType{message.Explain, message.Resend, message.Confirm, message.Compare}, command.Type)
 	if changes {
 		switch done, err := memory.has(ctx, c.journal.Log, command); {
 		case errors.Is(err, errForgotten):
@@ -75,26 +76,49 @@ func (c *Central) carryOut(ctx context.Context, command message.Command) message
 	case message.Explain:
 		reply.Records, reply.Explanation, err = c.explain(ctx, command.Crossing)
 	case message.Resend:
-		if command.Journal != "" && command.Journal != c.journal.ID() {
-			return message.RefusedNotFound.Reply(fmt.Errorf("this booth's journal is %s", c.journal.ID()))
-		}
-		if command.To == 0 {
-			command.To = math.MaxUint64
-		}
-		reply.First = c.journal.Extent().First
-		c.link.Resend(message.Range{From: command.From, To: command.To})
+		reply.First, err = c.resend(command)
+	case message.Confirm:
+		err = c.confirm(command)
+	case message.Compare:
+		err = c.compare(command)
 	case message.Erase:
 		forgotten := c.handler.Forget(command.Reference.String())
 		reply.Erased, err = c.journal.Erase(ctx, command.Reference)
 		err = errors.Join(err, forgotten, c.advance().erase(command.Reference, command.Expires))
 	}
 	switch {
-	case errors.Is(err, ErrNoCrossing):
+	case errors.Is(err, errMoving):
+		return message.RefusedBusy.Reply(err)
+	case errors.Is(err, ErrNoCrossing), errors.Is(err, errNoRecords):
 		return message.RefusedNotFound.Reply(err)
 	case err != nil:
 		return message.RefusedFailed.Reply(err)
 	}
 	return reply
+}
+
+// resend returns the oldest record that it could send.
+func (c *Central) resend(command message.Command) (first uint64, err error) {
+	numbers, err := c.numbers(command)
+	if err != nil {
+		return 0, err
+	}
+	c.link.Resend(message.Range{From: max(command.From, numbers.From), To: min(cmp.Or(command.To, numbers.To), numbers.To)})
+	return max(c.journal.Extent().First, numbers.From), nil
+}
+
+func (c *Central) confirm(command message.Command) error {
+	if err := c.compare(command); err != nil {
+		return err
+	}
+	numbers, err := c.numbers(command)
+	if err != nil {
+		return err
+	}
+	if err := c.journal.Confirm(message.Range{From: max(command.From, numbers.From), To: min(command.To, numbers.To)}); err != nil {
+		return fmt.Errorf("%w: %w", errNoRecords, err)
+	}
+	return nil
 }
 
 func (c *Central) explain(ctx context.Context, id string) (records []json.RawMessage, account json.RawMessage, err error) {

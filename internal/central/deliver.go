@@ -3,6 +3,7 @@ package central
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"sync"
@@ -21,9 +22,10 @@ type Delivery struct {
 	Sent      uint64 `json:"sent"`
 	Delivered uint64 `json:"delivered"` // the last record that the broker now has
 	// ReadOnly means that the folder could not be written: it does not know of
-	// this delivery, and no alert declares what is Missing.
+	// this delivery, and no alert declares what is Missing or TooLarge.
 	ReadOnly bool            `json:"read_only"`
 	Missing  []message.Range `json:"missing,omitempty"`
+	TooLarge []uint64        `json:"too_large,omitempty"` // for the broker
 }
 
 // Deliver sends the undelivered records of a state folder that no agent is
@@ -37,6 +39,7 @@ func Deliver(ctx context.Context, stateDir string, broker uplink.Broker) (d Deli
 	d = Delivery{Site: log.Address().Site, Booth: log.Address().Booth, Journal: log.ID()}
 	source := outbox{log, func(gap message.Range) { d.Missing = append(d.Missing, gap) }, broker.SendEvidence}
 
+	var writable *journal.Journal
 	held, err := lock(stateDir)
 	if d.ReadOnly = errors.Is(err, syscall.EROFS) || errors.Is(err, os.ErrPermission); !d.ReadOnly {
 		if err != nil {
@@ -45,17 +48,18 @@ func Deliver(ctx context.Context, stateDir string, broker uplink.Broker) (d Deli
 		defer func() { _ = unlock(held) }()
 		j, err := journal.Open(JournalDir(stateDir), journal.Options{Address: log.Address(), MaxBytes: math.MaxInt64 / 2})
 		if d.ReadOnly = err != nil || j.Ready() != nil; !d.ReadOnly {
-			source.Log, source.missing = j.Log, j.DeclareLost
+			source.Log, source.missing, writable = j.Log, j.DeclareLost, j
 		}
 		if err == nil {
 			defer j.Close() // At worst the records are sent again.
 		}
 	}
-	err = deliver(ctx, source, broker, &d)
+	err = deliver(ctx, source, writable, broker, &d)
 	return d, err
 }
 
-func deliver(ctx context.Context, source outbox, broker uplink.Broker, d *Delivery) error {
+// deliver takes a nil journal for a folder that cannot be written.
+func deliver(ctx context.Context, source outbox, j *journal.Journal, broker uplink.Broker, d *Delivery) error {
 	// Reading ahead declares any damage, or finds the last record that can be sent.
 	first, _ := source.Progress()
 	last := first
@@ -66,16 +70,48 @@ func deliver(ctx context.Context, source outbox, broker uplink.Broker, d *Delive
 		last = record.Seq
 	}
 	source.missing = nil
-	link := uplink.NewLink(uplink.Options{Broker: broker, Address: source.Address(), Outbox: outboxUpTo{source, last}})
+	link := uplink.NewLink(uplink.Options{Broker: broker, Address: source.Address(), Outbox: source})
+	if link.Prepare = checkReplacement(link, source.Log, j); j != nil {
+		link.TooLarge = declareTooLarge(j)
+	} else {
+		link.Outbox = outboxUpTo{source, last}
+		link.TooLarge = func(r uplink.Record, _ int) error {
+			d.TooLarge = append(d.TooLarge, r.Seq)
+			return nil
+		}
+	}
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	running.Go(func() { link.Run(ctx) })
 	err := link.Flush(ctx)
 	stop()
 	running.Wait()
-	d.Sent = link.Condition().Sent
+	d.Journal, d.Sent = source.ID(), link.Condition().Sent
 	d.Delivered, _ = source.Progress()
 	return err
+}
+
+// checkReplacement moves a card's undelivered records to a new id, if the board
+// that replaced it runs on a backup of the same journal.
+func checkReplacement(link *uplink.Link, log *journal.Log, j *journal.Journal) func(context.Context) error {
+	checked := false
+	return func(ctx context.Context) error {
+		if checked {
+			return nil
+		}
+		retained, err := link.Retained(ctx)
+		switch reached, forked := overtaken(log, retained); {
+		case err != nil:
+		case forked && j == nil:
+			err = fmt.Errorf("another copy of the journal %s is in use, so these records need a new id; deliver from a copy of the folder that can be written", log.ID())
+		case forked:
+			err = j.Move(log.Extent().Delivered, reached)
+		case j != nil:
+			err = j.FinishMove()
+		}
+		checked = err == nil
+		return err
+	}
 }
 
 type outboxUpTo struct {

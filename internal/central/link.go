@@ -3,6 +3,7 @@ package central
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"time"
 
 	"example.org/edge-agent/internal/journal"
@@ -13,7 +14,8 @@ import (
 func (c *Central) newLink() *uplink.Link {
 	return uplink.NewLink(uplink.Options{
 		Broker: c.options.Broker, Address: c.address, Log: c.log, Booth: remoteEnd{c},
-		Outbox: outbox{c.journal.Log, c.journal.DeclareLost, c.options.Broker.SendEvidence},
+		Outbox:  outbox{c.journal.Log, c.journal.DeclareLost, c.options.Broker.SendEvidence},
+		Prepare: c.prepare, TooLarge: declareTooLarge(c.journal),
 		Clock: func() (time.Time, bool) {
 			now := c.Now()
 			return now.Time, now.Believed()
@@ -24,6 +26,25 @@ func (c *Central) newLink() *uplink.Link {
 func (c *Central) wakeLink() {
 	if c.link != nil {
 		c.link.Wake()
+	}
+}
+
+// declareTooLarge tells consumers of a record that they will not get. A summary's
+// advice goes with it, since that may be a referral.
+func declareTooLarge(j *journal.Journal) func(uplink.Record, int) error {
+	return func(r uplink.Record, limit int) error {
+		what := string(r.Kind)
+		switch parsed, _ := message.ParseRecord(r.Payload); {
+		case parsed.Alert != nil && parsed.Alert.Code == message.AlertRecordTooLarge:
+			return fmt.Errorf("the broker takes only %d bytes in a message, too few even for an alert; raise its limit", limit)
+		case parsed.Summary != nil:
+			what += ", " + string(parsed.Summary.Recommendation)
+		}
+		if r.Seq > j.Extent().Delivered { // Or it is being sent again.
+			text := fmt.Sprintf("Record %d (%s) is over the broker's limit of %d bytes. It stays on the booth: raise the limit, and send resend.", r.Seq, what, limit)
+			j.Declare(message.Alert{Code: message.AlertRecordTooLarge, Text: text, Gap: message.Range{From: r.Seq, To: r.Seq}})
+		}
+		return nil
 	}
 }
 
@@ -51,7 +72,7 @@ type outboxReader struct {
 func (r outboxReader) Next() (uplink.Record, error) {
 	record, err := r.Reader.Next()
 	if err == nil && r.withEvidence {
-		return uplink.Record{Seq: record.Seq, Kind: record.Kind, Payload: record.WithEvidence()}, nil
+		return uplink.Record{Seq: record.Seq, Kind: record.Kind, Payload: record.WithEvidence(), Brief: bytes.Clone(record.Public)}, nil
 	}
 	return uplink.Record{Seq: record.Seq, Kind: record.Kind, Payload: bytes.Clone(record.Public)}, err
 }
@@ -65,6 +86,8 @@ func (r remoteEnd) Execute(ctx context.Context, to message.Address, command mess
 
 func (r remoteEnd) Receive(in uplink.Inbound) {
 	switch in.Kind {
+	case message.KindStatus:
+		r.noticeCopy(in.Payload)
 	case message.KindDesired:
 		r.desired.receive(in)
 	case message.KindAdvance:

@@ -21,12 +21,27 @@ func (c *Central) SetModel(hash string) {
 // SetState publishes what the booth is doing, if that has changed. It does not wait.
 func (c *Central) SetState(state message.State) {
 	c.mu.Lock()
+	changed := state != c.state
+	c.state = state
+	c.mu.Unlock()
+	if changed {
+		c.publishState()
+	}
+}
+
+// publishState does so if the state or the journal has changed.
+func (c *Central) publishState() {
+	c.mu.Lock()
 	defer c.mu.Unlock()
-	if state != c.state && c.link != nil {
-		payload, _ := json.Marshal(state) // It holds only strings.
+	if c.link == nil || c.state.Mode == "" {
+		return
+	}
+	extent := c.journal.Extent()
+	if now := (message.StateMessage{State: c.state, Journal: extent.ID, Seq: extent.Last}); now != c.published {
+		payload, _ := json.Marshal(now) // It holds nothing that can fail.
+		c.published = now
 		c.link.Retain(message.KindState, payload)
 	}
-	c.state = state
 }
 
 // SetHealth takes the agent's share of the booth's health: Sensors,
@@ -65,7 +80,8 @@ func (c *Central) Status() message.Status {
 	extent := c.journal.Extent()
 	status := message.Status{
 		Online: c.link != nil && c.link.Condition().Connected, Version: c.options.Version,
-		Journal: c.journal.ID(), Seq: extent.Last, Delivered: extent.Delivered, Desired: c.desired.status(),
+		Journal: extent.ID, Earlier: extent.Earlier, Run: extent.Run,
+		Seq: extent.Last, Delivered: extent.Delivered, Confirmed: extent.Confirmed, Desired: c.desired.status(),
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -94,6 +110,7 @@ func (r *reporter) refresh(c *Central) {
 	if c.link == nil {
 		return
 	}
+	c.publishState()
 	if status := c.Status(); !reflect.DeepEqual(status, r.status) {
 		r.status = status
 		c.link.StatusChanged()

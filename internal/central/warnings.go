@@ -24,6 +24,7 @@ const (
 	warnNoBroker       = "broker_unconfigured"
 	warnUnreachable    = "broker_unreachable"
 	warnDiscards       = "broker_discards"
+	warnLimit          = "broker_limit"
 	warnSubscription   = "subscription_refused"
 	warnTwin           = "twin"
 	warnFlood          = "command_flood"
@@ -36,7 +37,7 @@ const (
 
 // journalledWarnings also leave an alert when they begin, since central systems
 // may not see the booth's health while they last.
-var journalledWarnings = []string{warnJournalFull, warnDiscards, warnTwin, warnFlood}
+var journalledWarnings = []string{warnJournalFull, warnDiscards, warnLimit, warnTwin, warnFlood}
 
 type warnings []message.Warning
 
@@ -84,6 +85,8 @@ func (c *Central) warnings(now clock.Reading, extent journal.Extent) (w warnings
 		link := c.link.Condition()
 		w.addIf(link.Failure != nil && !link.Discarding, warnUnreachable, message.Degraded, "Records are kept until the broker is back: %v.", link.Failure)
 		w.addIf(link.Discarding, warnDiscards, message.Critical, "Records are kept, because %v.", uplink.ErrDiscarded)
+		w.addIf(link.Limit > 0, warnLimit, message.Degraded,
+			"The broker takes only %d bytes in a message, so larger ones go without their evidence or details, or stay on the booth. Raise its limit.", link.Limit)
 		w.addIf(len(link.Refused) > 0, warnSubscription, message.Degraded, "The broker refused subscriptions to %v. Allow them in its ACL.", link.Refused)
 		w.addIf(link.Twin, warnTwin, message.Critical, "Another agent connects as %s. Give each board its own booth name.", c.address)
 		w.addIf(link.Flooded, warnFlood, message.Degraded, "Commands come faster than the booth takes them, and the excess is dropped.")

@@ -10,4 +10,7 @@
 //
 // Damage never stops a journal from opening. What is intact is kept, what is
 // missing is declared in an alert, and no number is given out twice.
+//
+// A restored copy cannot know which numbers the original went on to use. Once it
+// learns of them, [Journal.Move] puts its own records under a new id.
 package journal

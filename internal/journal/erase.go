@@ -6,11 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
-	"example.org/edge-agent/internal/durable"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -43,7 +40,7 @@ func (j *Journal) Erase(ctx context.Context, reference message.Hash) ([]uint64, 
 	}
 	// Newest first, since outcomes are found through their summaries.
 	for _, first := range slices.Backward(t.segments) {
-		if err := j.rewrite(first, t.seqs); err != nil {
+		if err := j.bury(first, t.seqs); err != nil {
 			return nil, err
 		}
 	}
@@ -99,55 +96,16 @@ func (t *trail) readRemains() {
 	t.remains = t.remains[:0]
 }
 
-// rewrite replaces a segment by its intact records, with tombstones in place of some.
-func (j *Journal) rewrite(first uint64, doomed []uint64) error {
+// bury puts tombstones in place of some of a segment's records.
+func (j *Journal) bury(first uint64, doomed []uint64) error {
 	j.writeMu.Lock()
 	defer j.writeMu.Unlock()
-	if err := cmp.Or(j.syncNote(), j.closeActive()); err != nil {
-		return err
-	}
-	segments := j.snapshot()
-	i := slices.IndexFunc(segments, func(s segment) bool { return s.first == first })
-	path := segments[i].path(j.dir)
-	old, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	var size int64
-	locked := false
-	err = durable.Stream(path, 0o600, func(w io.Writer) (err error) {
-		if size, err = j.copyRecords(w, segments[i], doomed); err == nil && i == len(segments)-1 {
-			_, err = w.Write(append(make([]byte, pageEnd(size)-size), j.note.page()...))
-		}
-		j.mu.Lock() // Readers must never pair the new file with the old size.
-		locked = true
-		return err
-	})
-	if !locked {
-		return err
-	}
-	defer j.mu.Unlock()
-	// It may have failed after replacing the file.
-	if now, unknown := os.Stat(path); err == nil || unknown == nil && !os.SameFile(old, now) {
-		j.segments[i].size = size
-	}
-	j.rewrites++
-	return err
-}
-
-func (j *Journal) copyRecords(w io.Writer, s segment, doomed []uint64) (size int64, failure error) {
-	err := s.scan(j.dir, new(scanner), func(r Record) bool {
+	return j.rewrite(first, func(r Record) (Record, error) {
 		if _, found := slices.BinarySearch(doomed, r.Seq); found {
-			if r, failure = j.tombstone(r); failure != nil {
-				return false
-			}
+			return j.tombstone(r)
 		}
-		j.frames = r.appendFrame(j.frames[:0])
-		size += int64(len(j.frames))
-		_, failure = w.Write(j.frames)
-		return failure == nil
+		return r, nil
 	})
-	return size, cmp.Or(err, failure)
 }
 
 func (j *Journal) tombstone(r Record) (Record, error) {
@@ -157,7 +115,7 @@ func (j *Journal) tombstone(r Record) (Record, error) {
 	}
 	r.Kind, r.Erased, r.private = message.KindAlert, true, nil
 	r.Public, _, err = message.Encode(message.Header{
-		Site: j.address.Site, Booth: j.address.Booth, Journal: j.id, Seq: r.Seq,
+		Site: j.address.Site, Booth: j.address.Booth, Journal: string(member(r.Public, "journal")), Seq: r.Seq,
 		Kind: r.Kind, Time: r.Time, Clock: r.Believed, Chain: r.chain(),
 	}, body, r.previous)
 	return r, err

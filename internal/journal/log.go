@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"sync"
@@ -14,15 +15,20 @@ import (
 // Log is the reading side of a journal. It is safe for concurrent use.
 type Log struct {
 	dir     string
-	id      string
 	address message.Address
 
+	past past
+
 	mu        sync.RWMutex
+	id        string // changed under the journal's writeMu too
+	earlier   []message.EarlierJournal
+	run       uint64
 	segments  []segment
 	rewrites  int // each makes readers find their place again
 	first     uint64
 	last      uint64
 	delivered uint64
+	confirmed uint64
 	bookmarks []bookmark
 }
 
@@ -38,16 +44,20 @@ func Inspect(dir string) (*Log, error) {
 	return found.log(dir), nil
 }
 
-// ID returns the id that was made when the journal was.
-func (l *Log) ID() string { return l.id }
+// ID returns the id that new records get.
+func (l *Log) ID() string { return l.Extent().ID }
 
 // Address returns the booth that the journal belongs to.
 func (l *Log) Address() message.Address { return l.address }
 
 // Extent is how far a journal reaches.
 type Extent struct {
-	First, Last uint64 // First exceeds Last while there are no records
+	ID          string
+	Earlier     []message.EarlierJournal // see [Journal.Move]
+	Run         uint64                   // see [Journal.Announce]
+	First, Last uint64                   // First exceeds Last while there are no records
 	Delivered   uint64
+	Confirmed   uint64
 	Bytes       int64
 	// UndeliveredBytes counts every segment that holds an undelivered record.
 	UndeliveredBytes int64
@@ -57,7 +67,7 @@ type Extent struct {
 func (l *Log) Extent() Extent {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	e := Extent{First: l.first, Last: l.last, Delivered: l.delivered}
+	e := Extent{ID: l.id, Earlier: l.earlier, Run: l.run, First: l.first, Last: l.last, Delivered: l.delivered, Confirmed: l.confirmed}
 	oldestUndelivered := l.indexOf(l.delivered + 1)
 	for i, s := range l.segments {
 		if e.Bytes += s.size; i >= oldestUndelivered && l.delivered < l.last {
@@ -73,6 +83,34 @@ func (l *Log) SetDelivered(seq uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.delivered = max(l.delivered, seq)
+}
+
+// Confirm notes that a consumer has stored some records. It fails if some that
+// are kept before them would remain unconfirmed. A Journal saves it when it next
+// saves the deliveries.
+func (l *Log) Confirm(stored message.Range) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if next := max(l.confirmed+1, l.first); stored.From > next {
+		return fmt.Errorf("records %d to %d must be confirmed first", next, stored.From-1)
+	} else if stored.To > l.last {
+		return fmt.Errorf("the last record is %d", l.last)
+	}
+	l.confirmed = max(l.confirmed, stored.To)
+	return nil
+}
+
+// Numbers returns the numbers that go under one of the journal's ids. Under the
+// present one they have no end.
+func (e Extent) Numbers(id string) (numbers message.Range, ok bool) {
+	numbers.From = 1
+	for _, earlier := range e.Earlier {
+		if earlier.Journal == id {
+			return message.Range{From: numbers.From, To: earlier.Last}, true
+		}
+		numbers.From = earlier.Last + 1
+	}
+	return message.Range{From: numbers.From, To: math.MaxUint64}, id == e.ID
 }
 
 // indexOf returns the index of the segment where seq belongs, or else 0.

@@ -53,7 +53,7 @@ func (j *Journal) DeclareLost(gap message.Range) {
 	j.writeMu.Lock()
 	defer j.writeMu.Unlock()
 	if slices.ContainsFunc(j.mark.Lost, func(lost message.Range) bool { return lost.Covers(gap) }) ||
-		slices.ContainsFunc(j.owed, func(owed message.Alert) bool { return owed.Gap.Covers(gap) }) {
+		slices.ContainsFunc(j.owed, func(owed message.Alert) bool { return lostIn(owed).Covers(gap) }) {
 		return
 	}
 	// If the file itself has been removed, the alert must not follow it.
@@ -65,11 +65,36 @@ func (j *Journal) DeclareLost(gap message.Range) {
 	j.setFault(j.declareOwed())
 }
 
+// Declare appends an alert, even to a full journal. On a failing disk the alert
+// waits, and goes before any other record.
+func (j *Journal) Declare(alert message.Alert) {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	j.owed = append(j.owed, alert)
+	j.setFault(j.declareOwed())
+}
+
+// lostIn returns the numbers that an alert says the journal lacks through damage
+// or a power cut. Other alerts' gaps excuse no damage.
+func lostIn(alert message.Alert) message.Range {
+	if alert.Code == message.AlertRecordsLost || alert.Code == message.AlertNumbersSkipped {
+		return alert.Gap
+	}
+	return message.Range{}
+}
+
+// appendLatest returns a new list of the last n items.
+func appendLatest[T any](list []T, item T, n int) []T {
+	return append(slices.Clone(list[max(0, len(list)+1-n):]), item)
+}
+
 func (j *Journal) declareOwed() (err error) {
 	for len(j.owed) > 0 && err == nil {
 		r := alertRequest(j.owed[0])
 		if err = j.write([]*request{r}); r.done {
-			j.mark.Lost = append(j.mark.Lost[max(0, len(j.mark.Lost)+1-maxLost):], j.owed[0].Gap)
+			if lost := lostIn(j.owed[0]); lost.From > 0 {
+				j.mark.Lost = appendLatest(j.mark.Lost, lost, maxLost)
+			}
 			j.owed, err = j.owed[1:], errors.Join(err, j.writeMark())
 		}
 	}

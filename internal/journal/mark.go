@@ -35,11 +35,13 @@ type mark struct {
 	First     uint64            `json:"first"` // retention has removed all before it
 	Last      uint64            `json:"last"`
 	Delivered uint64            `json:"delivered"`
+	Confirmed uint64            `json:"confirmed,omitempty"`
 	Floor     time.Time         `json:"floor,omitzero"`
 	Running   int64             `json:"running"`            // seconds for which the journal has been open, in all
 	Boot      string            `json:"boot,omitempty"`     // the kernel's boot id; empty once closed
 	Lost      []message.Range   `json:"lost,omitempty"`     // the latest declared
 	Versions  map[string]uint64 `json:"versions,omitempty"` // see [Journal.Version]
+	history
 	// Note is one that its segment lacks, after a torn write or on a full disk. It
 	// holds until a record follows NoteAfter, which puts it in its proper place.
 	Note      note   `json:"note,omitzero"`
@@ -95,7 +97,9 @@ func (m *mark) writeTo(file File, slot int) error {
 }
 
 func (j *Journal) writeMark() error {
-	j.mark.Delivered, j.mark.Floor, j.mark.Running = j.Extent().Delivered, j.clock.Floor(), int64(j.running()/time.Second)
+	extent := j.Extent()
+	j.mark.Delivered, j.mark.Confirmed = extent.Delivered, extent.Confirmed
+	j.mark.Floor, j.mark.Running = j.clock.Floor(), int64(j.running()/time.Second)
 	return j.mark.writeTo(j.markFile, j.slot)
 }
 

@@ -63,7 +63,8 @@ type Journal struct {
 
 	rewriteMu sync.Mutex // held while sealed segments are replaced or removed
 	unchecked []segment
-	oldest    dated // spares retention reading the first segment each time
+	pruned    uint64 // the last number that an alert says retention removes
+	oldest    dated  // spares retention reading the first segment each time
 }
 
 // Open opens or makes the journal in dir. The caller must keep other writers
@@ -84,7 +85,8 @@ func Open(dir string, options Options) (*Journal, error) {
 		return Open(dir, options)
 	}
 	alert, hasGap := found.gap()
-	if found.mark.ID == "" {
+	isNew := found.mark.ID == ""
+	if isNew {
 		found.mark = mark{ID: newID(), Site: options.Address.Site, Booth: options.Address.Booth, First: 1}
 		hasGap = alert.Code == message.AlertRecordsLost
 	}
@@ -112,10 +114,12 @@ func Open(dir string, options Options) (*Journal, error) {
 	if j.tallyFile, err = j.openFile(filepath.Join(dir, tallyName)); err != nil {
 		return nil, errors.Join(err, j.markFile.Close())
 	}
+	j.noteStart(isNew)
 	if n := len(j.segments); n > 0 && found.mark.Boot != "" {
 		_ = j.reopen(j.segments[n-1]) // Before anything is sent. The next write tries again, and reports a failure.
 	}
 	j.setFault(j.begin())
+	_ = j.FinishMove() // Whoever sends records tries again first, and reports a failure.
 	return j, nil
 }
 

@@ -46,7 +46,7 @@ func (r *Reader) Next() (Record, error) {
 			return Record{}, fmt.Errorf("%s: %w", at.path(r.log.dir), err)
 		case record.Seq >= r.want:
 			if record.Seq > r.want {
-				r.skipTo(record.Seq, record.alert().Gap)
+				r.skipTo(record.Seq, lostIn(record.alert()))
 			}
 			r.want++
 			return record, nil

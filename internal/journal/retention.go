@@ -21,8 +21,8 @@ func (s Stamp) outlived(keep time.Duration, now Stamp) bool {
 }
 
 // Prune removes the oldest segments, if all their records are delivered, while
-// they are too old or the journal is too large. While the clock is not believed
-// it removes nothing.
+// they are too old or the journal is too large. An alert names those that no
+// consumer has confirmed. While the clock is not believed it removes nothing.
 func (j *Journal) Prune() error {
 	now := j.stamp()
 	if !now.Believed || !j.rewriteMu.TryLock() { // An erasure can take minutes.
@@ -31,17 +31,23 @@ func (j *Journal) Prune() error {
 	defer j.rewriteMu.Unlock()
 	expired := j.expireAll(now)
 	segments, extent := j.snapshot(), j.Extent()
-	n := 0
+	n, room := 0, j.options.MaxBytes
 	for ; n+1 < len(segments) && segments[n+1].first <= min(extent.Delivered+1, extent.Last); n++ {
-		if extent.Bytes <= j.options.MaxBytes && segments[n+1].first > expired+1 && !j.outlived(segments[n:], now) {
+		if extent.Bytes <= room && segments[n+1].first > expired+1 && !j.outlived(segments[n:], now) {
 			break
 		}
-		extent.Bytes -= segments[n].size
+		extent.Bytes, room = extent.Bytes-segments[n].size, j.options.MaxBytes-pageSize // for the alert
 	}
 	if n == 0 {
 		return nil
 	}
-	return j.remove(segments[:n], segments[n].first)
+	first := segments[n].first
+	if gap := (message.Range{From: max(extent.First, extent.Confirmed+1, j.pruned+1), To: first - 1}); gap.From <= gap.To {
+		text := fmt.Sprintf("Records %d to %d are removed under journal.keep_days or journal.max_mib. The broker took them, but no consumer has confirmed them.", gap.From, gap.To)
+		j.Declare(message.Alert{Code: message.AlertRecordsPruned, Text: text, Gap: gap})
+		j.pruned = gap.To
+	}
+	return j.remove(segments[:n], first)
 }
 
 // expireAll ends the last segment if even its last record is delivered and too

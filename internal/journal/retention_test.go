@@ -97,6 +97,7 @@ func TestAnIdleJournalKeepsNothingPastItsTime(t *testing.T) {
 	cross(j, 3)
 	chain := j.chain
 	j.SetDelivered(3)
+	check(j.Confirm(message.Range{From: 1, To: 3}))
 	for _, first := range []uint64{1, 4, 4} {
 		board.Pass(6 * day)
 		check(j.Prune())

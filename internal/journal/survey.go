@@ -104,6 +104,7 @@ func (f findings) log(dir string) *Log {
 	return &Log{
 		dir: dir, id: m.ID, address: message.Address{Site: m.Site, Booth: m.Booth},
 		segments: slices.Clone(f.segments), first: max(m.First, 1), last: max(m.Last, f.newest.Seq), delivered: m.Delivered,
+		confirmed: m.Confirmed, earlier: m.Earlier, run: m.Runs, past: f.past(),
 	}
 }
 

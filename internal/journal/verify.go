@@ -39,6 +39,8 @@ type auditor struct {
 	tombstones []uint64
 	erased     map[uint64]bool
 	models     map[string]bool
+	ids        map[string]uint64 // the first record under each
+	ownIDs     map[string]bool   // the journal's, and those that it has moved from
 }
 
 // Verify reads every record, and checks hashes, chain, sequence and models.
@@ -48,8 +50,9 @@ type auditor struct {
 func (l *Log) Verify(ctx context.Context) (Audit, error) {
 	extent := l.Extent()
 	a := auditor{
-		Audit: Audit{Journal: l.id, First: extent.First, Last: extent.Last, Delivered: extent.Delivered, Gaps: []message.Range{}, Problems: []string{}},
+		Audit: Audit{Journal: extent.ID, First: extent.First, Last: extent.Last, Delivered: extent.Delivered, Gaps: []message.Range{}, Problems: []string{}},
 		next:  extent.First, erased: map[uint64]bool{}, models: map[string]bool{},
+		ids: map[string]uint64{}, ownIDs: map[string]bool{extent.ID: true},
 	}
 	if _, _, sound, err := readMark(l.dir); err != nil {
 		return a.Audit, err
@@ -111,15 +114,20 @@ func (a *auditor) check(r Record) {
 	alert := r.alert()
 	public := message.Record{Header: message.Header{Chain: a.Chain}, Alert: &alert, Payload: r.Public}
 	sealed := r.Erased || Having("seal", message.Hash(sha256.Sum256(r.private)).String())(r)
-	numbered := bytes.Contains(r.Public, fmt.Appendf(nil, `"journal":%q,"seq":%d,`, a.Journal, r.Seq))
+	id := string(member(r.Public, "journal"))
+	a.ids[id] = cmp.Or(a.ids[id], r.Seq)
+	numbered := bytes.Contains(r.Public, fmt.Appendf(nil, `"journal":%q,"seq":%d,`, id, r.Seq))
 	if public.Digest() != r.digest || !sealed || !numbered || !bytes.HasSuffix(r.Public, []byte(a.Chain.String()+`"}`)) {
 		a.problem("record %d was altered", r.Seq)
 	}
 	if r.Erased || alert.Code == message.AlertTombstone {
 		a.tombstones = append(a.tombstones, r.Seq)
 	}
-	if alert.Gap.From > 0 {
-		a.declared = append(a.declared, alert.Gap)
+	if lost := lostIn(alert); lost.From > 0 {
+		a.declared = append(a.declared, lost)
+	}
+	if alert.Code == message.AlertJournalMoved {
+		a.ownIDs[alert.Previous] = true
 	}
 	for _, seq := range alert.Erased {
 		a.erased[seq] = true
@@ -146,6 +154,11 @@ func (a *auditor) reconcile() {
 			a.Gaps = append(a.Gaps, gap)
 		} else {
 			a.problem("records %d to %d are damaged or missing, and no alert says so yet", gap.From, gap.To)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(a.ids)) {
+		if !a.ownIDs[id] {
+			a.problem("record %d was altered, or belongs to another journal", a.ids[id])
 		}
 	}
 	a.Tombstones = len(a.tombstones)

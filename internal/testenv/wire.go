@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ type Wire struct {
 	conns      []net.Conn
 	swallowing bool
 	perByte    time.Duration
+	budgets    []int
 }
 
 // NewWire returns a working wire to a broker.
@@ -36,8 +38,12 @@ func NewWire(t TB, broker *Mosquitto) *Wire {
 			}
 			w.mu.Lock()
 			w.conns = append(w.conns, near, far)
+			var upstream io.Reader = near
+			if len(w.budgets) > 0 {
+				upstream = io.LimitReader(near, int64(w.budgets[len(w.conns)/2%len(w.budgets)]))
+			}
 			w.mu.Unlock()
-			go w.carry(near, far)
+			go w.carry(upstream, far)
 			go w.carry(far, near)
 		}
 	}()
@@ -45,7 +51,7 @@ func NewWire(t TB, broker *Mosquitto) *Wire {
 }
 
 // carry never passes on another byte once it has swallowed one, nor the end.
-func (w *Wire) carry(from, to net.Conn) {
+func (w *Wire) carry(from io.Reader, to net.Conn) {
 	dead := false
 	for buffer := make([]byte, 16<<10); ; {
 		n, err := from.Read(buffer)
@@ -75,6 +81,14 @@ func (w *Wire) Cut() {
 		conn.Close()
 	}
 	w.conns = nil
+}
+
+// CutAfter ends each new connection once it has carried so many bytes to the
+// broker, taking the numbers in turn. With none, connections last.
+func (w *Wire) CutAfter(bytes ...int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.budgets = bytes
 }
 
 // Throttle limits each direction of each connection.

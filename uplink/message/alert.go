@@ -6,6 +6,8 @@ type Alert struct {
 	Text string `json:"text"`
 	// Gap declares sequence numbers that this journal cannot supply.
 	Gap Range `json:"gap,omitzero"`
+	// Previous, in journal_moved, is the id under which the numbers in Gap go.
+	Previous string `json:"previous,omitempty"`
 	// Erased lists the records that are replaced by tombstones.
 	Erased []uint64 `json:"erased,omitempty"`
 	// Digest, in a tombstone, is that of the record whose place it takes.
@@ -16,8 +18,11 @@ type Alert struct {
 
 // The codes of the alerts that keep a journal's sequence whole.
 const (
-	AlertRecordsLost    = "records_lost"    // damage destroyed the records in Gap
-	AlertNumbersSkipped = "numbers_skipped" // after a power cut, Gap is left out in case it was used
+	AlertRecordsLost    = "records_lost"     // damage destroyed the records in Gap
+	AlertNumbersSkipped = "numbers_skipped"  // after a power cut, Gap is left out in case it was used
+	AlertJournalMoved   = "journal_moved"    // Gap belongs to the Previous journal
+	AlertRecordsPruned  = "records_pruned"   // retention removed Gap before a consumer had confirmed it
+	AlertRecordTooLarge = "record_too_large" // the broker does not take Gap, which stays on the booth
 	AlertErased         = "erased"
 	AlertTombstone      = "tombstone"
 )

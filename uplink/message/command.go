@@ -24,9 +24,10 @@ type Command struct {
 	Findings   map[Hazard]bool `json:"findings,omitempty"`   // decide
 	Correction bool            `json:"correction,omitempty"` // decide
 	Why        string          `json:"why,omitempty"`        // manual
-	Journal    string          `json:"journal,omitempty"`    // resend: only if this is the booth's journal
-	From       uint64          `json:"from,omitempty"`       // resend
-	To         uint64          `json:"to,omitempty"`         // resend: by default, all that follow
+	Journal    string          `json:"journal,omitempty"`    // confirm, compare; resend: only if the booth has this journal
+	From       uint64          `json:"from,omitempty"`       // resend; confirm: the first of those stored, by default 1
+	To         uint64          `json:"to,omitempty"`         // confirm, compare; resend: by default, all that follow
+	Chain      Hash            `json:"chain,omitzero"`       // confirm, compare: that of the record numbered To
 	Reference  Hash            `json:"reference,omitzero"`   // erase
 	Signature  []byte          `json:"signature,omitempty"`  // erase
 }
@@ -41,6 +42,8 @@ const (
 	GoManual CommandType = "manual"  // stop screening
 	Resume   CommandType = "resume"  // screen again
 	Resend   CommandType = "resend"  // publish records again
+	Confirm  CommandType = "confirm" // a consumer has stored records
+	Compare  CommandType = "compare" // a consumer has seen a record, which the booth should have too
 	Erase    CommandType = "erase"   // replace a traveller's records by tombstones
 )
 
@@ -88,8 +91,8 @@ func (r Refusal) Reply(cause error) Reply { return Reply{Code: r, Text: cause.Er
 // Check returns an error unless the command has what its type needs.
 func (c Command) Check() error {
 	switch {
-	case !slices.Contains([]CommandType{Decide, Explain, GoManual, Resume, Resend, Erase}, c.Type):
-		return fmt.Errorf("the type %.40q is not decide, explain, manual, resume, resend or erase", c.Type)
+	case !slices.Contains([]CommandType{Decide, Explain, GoManual, Resume, Resend, Confirm, Compare, Erase}, c.Type):
+		return fmt.Errorf("the type %.40q is not decide, explain, manual, resume, resend, confirm, compare or erase", c.Type)
 	case c.Expires.IsZero():
 		return errors.New("expires is missing")
 	case max(len(c.Crossing), len(c.Officer), len(c.Why)) > maxText:
@@ -100,6 +103,8 @@ func (c Command) Check() error {
 		return Outcome{Officer: c.Officer, Decision: c.Decision, Findings: c.Findings}.Check()
 	case c.Type == Resend && (c.From == 0 || c.To != 0 && c.To < c.From):
 		return errors.New("from must be at least 1, and at most to")
+	case (c.Type == Confirm || c.Type == Compare) && (c.Journal == "" || c.To < max(c.From, 1)):
+		return errors.New("it needs a journal, and a to of at least 1 and at least from")
 	case c.Type == Erase && c.Reference == Hash{}:
 		return errors.New("reference is missing")
 	}

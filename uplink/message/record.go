@@ -13,7 +13,7 @@ import (
 // Header is what every journal record has besides its body.
 type Header struct {
 	Booth   string    `json:"booth"`
-	Journal string    `json:"journal"` // an id made when the journal was
+	Journal string    `json:"journal"` // an id made when the journal was, or when it moved
 	Seq     uint64    `json:"seq"`     // from 1, with a gap only where an alert declares one
 	Site    string    `json:"site"`
 	Kind    Kind      `json:"kind"`

@@ -12,12 +12,35 @@ type Status struct {
 	Seq     uint64 `json:"seq"` // of the last record written
 	// Delivered is the last record that the broker is known to have taken.
 	Delivered uint64 `json:"delivered"`
+	// Confirmed is the last record up to which consumers have stored them all.
+	Confirmed uint64 `json:"confirmed,omitempty"`
+	// Earlier lists the latest ids that the journal has moved on from, oldest first.
+	Earlier []EarlierJournal `json:"earlier,omitempty"`
+	// Run counts the starts of the agent on this journal that reached the broker.
+	Run uint64 `json:"run,omitempty"`
 	// Instance is new each time the agent starts, and Connection counts its
 	// connections. Two instances that take turns share a client id.
 	Instance   string `json:"instance"`
 	Connection uint64 `json:"connection"`
 	// Desired tells, by name, what became of desired state.
 	Desired map[string]DesiredStatus `json:"desired,omitempty"`
+}
+
+// EarlierJournal is an id that a booth gave up on finding that another copy of
+// its journal had used the same numbers. The numbers run on under the next id.
+type EarlierJournal struct {
+	Journal string `json:"journal"`
+	Last    uint64 `json:"last"` // of the records that the booth has under this id
+	// Reached is how far the other copy is known to have come.
+	Reached uint64 `json:"reached,omitempty"`
+}
+
+// StateMessage is what a booth is doing now, and how far its journal has come.
+// Unlike a status, no will replaces it with an older one.
+type StateMessage struct {
+	State
+	Journal string `json:"journal,omitempty"`
+	Seq     uint64 `json:"seq,omitempty"` // of the last record written
 }
 
 // Health is the condition of a booth's parts.

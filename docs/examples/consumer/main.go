@@ -19,6 +19,8 @@ func main() {
 	}
 	watcher := uplink.Watcher{
 		Broker: uplink.Broker{URL: os.Args[1]},
+		// It stores nothing, and so confirms nothing. One that does would set Resume and Checkpoint.
+		FromConfirmed: true,
 		Record: func(r message.Record) {
 			if s := r.Summary; s != nil && s.Recommendation == message.Refer {
 				fmt.Printf("%s/%s refers %s: risk %.3f, trust %.2f\n", r.Site, r.Booth, s.Crossing, s.Risk.P, s.Trust.P)

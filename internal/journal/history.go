@@ -1,0 +1,169 @@
+package journal
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"example.org/edge-agent/uplink/message"
+)
+
+// The mark has room for this many starts and earlier ids.
+const (
+	maxStarts  = 8
+	maxEarlier = 4
+)
+
+// history is the part of the mark by which a journal tells that another copy of
+// it has gone on, and where the two parted.
+type history struct {
+	// Runs counts the starts that reached the broker, and Announcing says that
+	// the latest did. No other start has told the broker of a number past Announced.
+	Runs       uint64 `json:"runs,omitempty"`
+	Announcing bool   `json:"announcing,omitempty"`
+	Announced  uint64 `json:"announced,omitempty"`
+	// File identifies the mark's file, and OwnFrom is the first number after that
+	// last changed.
+	File    string   `json:"file,omitempty"`
+	OwnFrom uint64   `json:"own_from,omitempty"`
+	Starts  []uint64 `json:"starts,omitempty"`  // the last record before each
+	Matched uint64   `json:"matched,omitempty"` // the last record that a consumer is known to have too
+
+	Earlier []message.EarlierJournal `json:"earlier,omitempty"`
+	Move    move                     `json:"move,omitzero"` // that is under way
+}
+
+// past is what the starts before this one can have told the broker.
+type past struct {
+	runs, announced uint64
+	runsAreLost     bool // with the mark
+	isNew           bool // there were none
+	isCopy          bool // the folder has been copied since
+}
+
+func (f findings) past() past {
+	p := past{runs: f.mark.Runs, announced: f.mark.Announced, runsAreLost: f.soundSlots == 0}
+	if f.mark.Announcing || f.mark.File == "" {
+		alert, _ := f.gap()
+		p.announced = max(f.mark.Last, f.newest.Seq, alert.Gap.To)
+	}
+	return p
+}
+
+// noteStart brings the history up to this start. A copy is no reason to move,
+// since its original may never run again, but it shows where the two would part.
+func (j *Journal) noteStart(isNew bool) {
+	h, file := &j.mark.history, fileIdentity(filepath.Join(j.dir, markName))
+	// Of several copyings with nothing announced between them, the first counts.
+	if !isNew && h.File != file && h.OwnFrom <= j.past.announced {
+		h.OwnFrom, j.past.announced = j.last+1, max(j.past.announced, j.mark.Last)
+	}
+	j.past.isNew, j.past.isCopy = isNew, !isNew && h.File != file || h.OwnFrom > j.past.announced
+	h.File, h.Announcing, h.Announced = file, false, j.past.announced
+	if !slices.Contains(h.Starts, j.last) {
+		h.Starts = appendLatest(h.Starts, j.last, maxStarts)
+	}
+}
+
+// fileIdentity outlasts a rename and a reboot, but not a copy. An inode's number
+// alone would not do: a restored file often gets that of the one it replaces.
+func fileIdentity(path string) string {
+	var info unix.Statx_t
+	_ = unix.Statx(unix.AT_FDCWD, path, 0, unix.STATX_INO|unix.STATX_BTIME, &info) // Without it, no copy is noticed.
+	return fmt.Sprintf("%08x", checksum(fmt.Append(nil, info.Ino, info.Btime.Sec, info.Btime.Nsec)))
+}
+
+// IsNew reports whether the journal was made when it was opened, so that it can
+// have no other copy.
+func (l *Log) IsNew() bool { return l.past.isNew }
+
+// IsCopy reports whether the journal has been copied since it last reached the broker.
+func (l *Log) IsCopy() bool { return l.past.isCopy }
+
+// Overtaken reports whether a run and a number, which the broker heard under the
+// journal's id before it was opened, can only have come from another copy.
+func (l *Log) Overtaken(run, seq uint64) bool {
+	return seq > l.past.announced || run > l.past.runs && !l.past.runsAreLost
+}
+
+// Announce counts this start as a run, later than the given one. Call it once,
+// before the broker is told of the journal.
+func (j *Journal) Announce(after uint64) {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	j.mark.Runs, j.mark.Announcing = max(j.mark.Runs, after)+1, true
+	j.mu.Lock()
+	j.run = j.mark.Runs
+	j.mu.Unlock()
+	if err := j.syncBothSlots(); err != nil {
+		j.setFault(err) // Recovery writes the mark again.
+	}
+}
+
+// Shared returns the last record that may stay under the present id, if nothing
+// has been sent since the journal was last known to be the only one.
+func (j *Journal) Shared() uint64 {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	return max(j.Extent().Delivered+1, j.mark.OwnFrom) - 1
+}
+
+// Compare holds a record that a consumer has seen under the present id against
+// the journal's own. The chain may be unknown. If the record is another copy's,
+// shared is the last one that the two are taken to have in common.
+func (j *Journal) Compare(seq uint64, chain message.Hash) (forked bool, shared uint64, err error) {
+	own, err := j.chainAt(seq)
+	if err != nil {
+		return false, 0, err
+	}
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	h, bothKnown := &j.mark.history, own != message.Hash{} && chain != message.Hash{}
+	switch {
+	case bothKnown && own == chain:
+		h.Matched = max(h.Matched, seq)
+		return false, 0, nil
+	case !bothKnown && seq <= j.mark.Last:
+		return false, 0, nil
+	}
+	return true, h.sharedBefore(seq), nil
+}
+
+// sharedBefore returns where the journal is taken to have parted from a copy
+// that differs at seq. Too low a number repeats records, and too high loses them.
+func (h *history) sharedBefore(seq uint64) uint64 {
+	if h.OwnFrom > h.Matched && h.OwnFrom <= seq {
+		return h.OwnFrom - 1
+	}
+	// An image of the whole card leaves no sign but the start that followed it.
+	shared := seq - 1
+	for _, start := range h.Starts {
+		if start < seq {
+			if shared = start; start >= h.Matched {
+				break
+			}
+		}
+	}
+	return shared
+}
+
+// chainAt returns zero for a record that the journal lacks.
+func (j *Journal) chainAt(seq uint64) (message.Hash, error) {
+	j.writeMu.Lock()
+	chain, isLast := j.chain, seq == j.mark.Last && len(j.owed) == 0
+	j.writeMu.Unlock()
+	if isLast {
+		return chain, nil
+	}
+	var found message.Hash
+	var failure error
+	for r, err := range j.Records(seq, nil) {
+		if failure = err; r.Seq == seq {
+			found = r.chain()
+		}
+		break
+	}
+	return found, failure
+}
