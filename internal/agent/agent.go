@@ -29,6 +29,7 @@ import (
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/referral"
 	"example.org/edge-agent/internal/sensors"
+	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -205,3 +206,7 @@ func (a *Agent) ConsoleURL() string {
 
 // Handler returns the local API for a host in the same process.
 func (a *Agent) Handler() http.Handler { return console.Handler(a, "") }
+
+// Direct is Handler for a central system: it takes commands and advance information
+// without a broker. It takes the place of Run.
+func (a *Agent) Direct() uplink.Booth { return a.central.Direct(remote{a}) }

@@ -50,7 +50,7 @@ func (a *Agent) HandIn(d console.Document) error {
 	if err := a.step(a.now, scan); err != nil {
 		return err
 	}
-	a.keepZone(scan.Key, d.Zone)
+	a.keepZone(scan.Key, d.Zone, true)
 	// The camera may have seen enough of the traveller already.
 	if scan.Results.Portrait && a.status.Mode == message.Screening {
 		a.observe(a.now, a.senses.verdicts(a.senses.faces.Report()))
@@ -85,6 +85,15 @@ func (a *Agent) scanOf(d console.Document) booth.Scan {
 // document.
 func (a *Agent) lookUp(key booth.DocumentKey, zone *frame.Document) (l booth.Lookup) {
 	l.Advance, l.Exposure = a.advance(*zone)
+	// No check digit says which reading of the issuer is right.
+	for _, z := range a.open.zones {
+		if z.key != key || z.Issuer == zone.Issuer || l.Advance == judge.Flagged {
+			continue
+		}
+		if other, _ := a.advance(z.Document); other == judge.Flagged || other == judge.Malformed {
+			l.Advance = other
+		}
+	}
 	l.History, l.ChipOwed = a.referrals.Find(key, a.moment())
 	l.InDate = inDate(zone, a.central.Now())
 	return l
@@ -130,19 +139,34 @@ type openZones struct {
 type openZone struct {
 	key booth.DocumentKey
 	frame.Document
+	superseded bool // by a later reading of the same document
 }
 
-func (a *Agent) keepZone(key booth.DocumentKey, zone *frame.Document) {
+// maxZones allows for several readings of each document.
+const maxZones = 4 * booth.MaxDocuments
+
+// keepZone notes a reading. Only one that was taken speaks for its document.
+func (a *Agent) keepZone(key booth.DocumentKey, zone *frame.Document, taken bool) {
 	if zone == nil || a.status.Mode != message.Screening {
 		return
 	}
-	// The latest reading of a document speaks for it, unless that was misread.
-	o := &a.open
-	i := slices.IndexFunc(o.zones, func(z openZone) bool { return z.key == key })
-	if i < 0 && len(o.zones) < booth.MaxDocuments {
-		o.zones = append(o.zones, openZone{key, *zone})
-	} else if i >= 0 && zone.Checked {
-		o.zones[i].Document = *zone
+	o, next := &a.open, openZone{key: key, Document: *zone}
+	next.Time = 0
+	for i := range o.zones {
+		if z := &o.zones[i]; z.key == key && taken && zone.Checked {
+			z.superseded = true
+		} else if z.key == key {
+			next.superseded = true
+		}
+	}
+	i := slices.IndexFunc(o.zones, func(z openZone) bool { return z.Document == next.Document })
+	switch {
+	case i >= 0:
+		o.zones[i].superseded = o.zones[i].superseded && next.superseded
+	case len(o.zones) < maxZones:
+		o.zones = append(o.zones, next)
+	default:
+		o.zones[maxZones-1] = next
 	}
 	o.source = "" // Something may have changed since they were looked up.
 }
@@ -161,8 +185,9 @@ func (a *Agent) recheck() {
 	}
 	o.advance, o.time, o.source = changes, minute, now.Source
 	for i := range o.zones {
-		z := &o.zones[i]
-		a.booth.Recheck(z.key, a.lookUp(z.key, &z.Document))
+		if z := &o.zones[i]; !z.superseded {
+			a.booth.Recheck(z.key, a.lookUp(z.key, &z.Document))
+		}
 	}
 }
 

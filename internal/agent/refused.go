@@ -26,7 +26,7 @@ func (a *Agent) takeRefused(in booth.Refused, zone *frame.Document) bool {
 	if err := a.step(a.now, in); err != nil {
 		return false
 	}
-	a.keepZone(in.Scan.Key, zone)
+	a.keepZone(in.Scan.Key, zone, false)
 	return true
 }
 

@@ -64,7 +64,7 @@ func (a *Agent) Document(f *frame.Document) {
 		a.takeRefused(booth.Refused{Scan: scan}, f)
 		return
 	}
-	a.keepZone(scan.Key, f)
+	a.keepZone(scan.Key, f, true)
 }
 
 // Condition takes a change in a sensor's condition.

@@ -251,11 +251,10 @@ func (c *crossing) refused(in *Scan) {
 	full := in.Key != 0 && c.find(in.Key) == nil && len(c.seen) >= MaxDocuments
 	other := full || c.held != 0 && (key != 0 && key != c.held || in.Supplement && c.setAside)
 	adverse := in.Results.Suspect() || in.Lookup.Advance == judge.Flagged || in.Lookup.History == judge.Referred || !other && in.Lookup.InDate == judge.Failed
-	if !adverse && in.Results.Chip != judge.Unreadable {
-		return
+	if in.Results.Chip != judge.Failed && in.Results.Chip != judge.Unreadable {
+		in.Results.Chip = ""
 	}
-	c.hosted = c.hosted || in.Crossing != ""
-	c.list(in)
+	c.list(in) // A flag may yet arrive for it.
 	if held := c.find(c.held); held != nil {
 		d.ChipSeen = held.chipSeen
 	}

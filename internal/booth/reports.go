@@ -21,6 +21,7 @@ type reports [numReports]struct {
 }
 
 func (c *crossing) receiving(kind Report) {
+	c.hosted = true // Or a claim would forget the call.
 	c.reports[kind].arriving++
 	c.sumUpReports()
 }

@@ -77,6 +77,13 @@ func (r outboxReader) Next() (uplink.Record, error) {
 	return uplink.Record{Seq: record.Seq, Kind: record.Kind, Payload: bytes.Clone(record.Public)}, err
 }
 
+// Direct returns the booth as a link would see it, for a central system in the same
+// process. It takes the place of [Central.Run].
+func (c *Central) Direct(handler Handler) uplink.Booth {
+	c.handler = handler
+	return remoteEnd{c}
+}
+
 // remoteEnd is the booth as the link sees it.
 type remoteEnd struct{ *Central }
 

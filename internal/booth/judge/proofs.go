@@ -174,9 +174,13 @@ var proofs = declareProofs([]proof{{
 		return f.Crowd.counted()
 	}},
 	refutedBy: []clause{{
-		holds:  func(f *Findings) bool { return f.Crowd.Warned && (f.Crowd.Camera == Extra || f.Crowd.Thermal == Extra) },
+		holds: func(f *Findings) bool {
+			// A glimpse by heat or radar alone, which the camera does not bear out, is left to the network.
+			c := &f.Crowd
+			return c.SeenAgain || c.Warned && (c.Doubtful() && c.Camera != Alone || c.Thermal == Extra)
+		},
 		reason: secondPerson, checks: []Check{"one_at_a_time"},
-		clearedBy: condition{"a fresh count", func(f *Findings) bool { return f.Crowd.counted() }},
+		clearedBy: condition{"a fresh count no longer shows them", func(f *Findings) bool { return f.Crowd.counted() }},
 	}},
 	unknownAs: []clause{{reason: reason("not_counted", "No sensor has counted the people in the zone."), waits: true}},
 }, {
