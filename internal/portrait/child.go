@@ -36,7 +36,7 @@ type invocation struct {
 
 const (
 	// childOverhead is what a decoder needs besides the picture.
-	childOverhead = 4 << 20
+	childOverhead = 2 << 20
 	// outputPath is where a decoder writes. OpenJPEG puts its errors on standard output.
 	outputPath = "/proc/self/fd/4"
 
@@ -51,6 +51,7 @@ func (l Limits) run(ctx context.Context, d decoder, in invocation) (image.Image,
 	if err != nil {
 		return nil, fmt.Errorf("%s, which reads such a %s, %w; it is in the package %s", d.program, d.format, ErrNotInstalled, d.debianPackage)
 	}
+	l.release(l.Memory) // A child cannot reuse what Go has freed.
 	ctx, cancel := context.WithTimeoutCause(ctx, l.Time, fmt.Errorf("the %s took over %v to decode", d.format, l.Time))
 	defer cancel()
 	kibibytes, seconds := (l.Memory+childOverhead)>>10, int(l.Time.Seconds())+1

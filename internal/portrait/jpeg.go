@@ -21,13 +21,11 @@ func (l Limits) decodeJPEG(ctx context.Context, data []byte, header imagefile.He
 		if decoded, here = l.decodeHere(data, header); here == nil {
 			return decoded, nil
 		}
-		l.release(header.Memory)
 	}
 	if decoded, err = l.scaleJPEG(ctx, data, header); err == nil {
 		return decoded, nil
 	}
 	if large && ctx.Err() == nil {
-		l.release(header.Memory)
 		if decoded, here = l.decodeHere(data, header); here == nil {
 			return decoded, nil
 		}

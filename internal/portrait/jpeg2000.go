@@ -27,6 +27,7 @@ type codestream struct {
 	imagefile.Header
 	components int
 	halvings   int // how many times a decoder can halve the picture
+	blockBits  int // a code block has 1<<blockBits samples
 }
 
 // findCodestream returns all from the start of the first codestream.
@@ -68,8 +69,8 @@ func inspectJPEG2000(data []byte) (c codestream, err error) {
 		case marker == size && len(body) >= 36 && c.components == 0:
 			number := func(i int) int { return int(min(binary.BigEndian.Uint32(body[2+4*i:]), 1<<31-1)) }
 			c.Width, c.Height, c.components = number(0)-number(2), number(1)-number(3), int(binary.BigEndian.Uint16(body[34:]))
-		case marker == coding && len(body) > 5:
-			c.halvings = min(c.halvings, int(body[5]))
+		case marker == coding && len(body) > 7:
+			c.halvings, c.blockBits = min(c.halvings, int(body[5])), int(body[6]&15+body[7]&15+4)
 		case marker == componentCoding && len(body) > 2:
 			c.halvings = min(c.halvings, int(body[2]))
 		case marker == firstTile:
@@ -85,13 +86,15 @@ func inspectJPEG2000(data []byte) (c codestream, err error) {
 
 // reduction returns how many times to halve the picture as it is decoded.
 func (l Limits) reduction(c codestream, fileSize int) (halvings int, err error) {
-	// OpenJPEG holds the file and a sample in 4 bytes. The same file is in memory
-	// once more for it to read.
-	const bytesPerSample = 5
+	// OpenJPEG holds a sample in 4 bytes, and writes it in one. It keeps track of
+	// every code block, even those that it passes over, and has two copies of the file.
+	const bytesPerSample, bytesPerBlock = 5, 450
+	blocks := int64(c.Width) * int64(c.Height) * int64(c.components) >> c.blockBits
+	fixed := bytesPerBlock*blocks + 2*int64(fileSize)
 	for ; ; halvings++ {
 		width, height := int64(c.Width-1)>>halvings+1, int64(c.Height-1)>>halvings+1
 		samples := width * height * int64(c.components)
-		err = l.afford(c.Header, bytesPerSample*samples+2*int64(fileSize))
+		err = l.afford(c.Header, bytesPerSample*samples+fixed)
 		if halvings == c.halvings || err == nil && max(width, height) <= maxSide {
 			return halvings, err
 		}
@@ -134,7 +137,7 @@ func (l Limits) decodeJPEG2000(ctx context.Context, data []byte) (image.Image, e
 	if halvings == 0 { // It refuses to do both. Subsampled YCC needs no such help.
 		args = append(args, "-upsample")
 	}
-	l.Memory -= int64(len(data))
+	l.Memory -= int64(len(data)) // for that copy
 	return l.run(ctx, opjDecompress, invocation{
 		args: args, file: file, dir: dir, output: 4 * (c.Width>>halvings + 1) * (c.Height>>halvings + 1), // A palette may add channels.
 	})

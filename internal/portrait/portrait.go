@@ -23,14 +23,14 @@ import (
 // Limits bound what one portrait may cost.
 type Limits struct {
 	Pixels int
-	Memory int64         // bytes for the decoder, in this process or a child
+	Memory int64         // bytes for the file, twice over, and its decoder, here or in a child
 	Time   time.Duration // for a child
 }
 
 var (
 	// Booth keeps the whole cost of a portrait, with the request that brought it and
 	// the pixels that come of it, under 64 MB.
-	Booth = Limits{Pixels: 16_000_000, Memory: 36 << 20, Time: 10 * time.Second}
+	Booth = Limits{Pixels: 16_000_000, Memory: 40 << 20, Time: 10 * time.Second}
 	// Desk is for commands that read photographs from files.
 	Desk = Limits{Pixels: imagefile.MaxPixels, Memory: 1536 << 20, Time: time.Minute}
 )
@@ -80,17 +80,24 @@ func (l Limits) Decode(ctx context.Context, data []byte) ([]byte, error) {
 	return pixels.PPM(), nil
 }
 
-// release hands garbage back to the system if there may be enough to matter. Left
-// to itself, Go would keep it while the next step takes more.
-func (l Limits) release(garbage int64) {
-	if garbage > l.Memory/4 {
+// Discard wipes a picture from Decode. After a large one, it also gives up the
+// memory that reading it took, which the next request would otherwise add to.
+func (l Limits) Discard(picture []byte) {
+	const copies = 5 // as it is decoded and scaled for the networks
+	clear(picture)
+	l.release(copies * int64(len(picture)))
+}
+
+// release hands garbage back to the system, before or after a step that takes so
+// many bytes, if they are enough to matter. Left to itself, Go would keep it.
+func (l Limits) release(bytes int64) {
+	if bytes > l.Memory/4 {
 		debug.FreeOSMemory()
 	}
 }
 
 func (l Limits) decode(ctx context.Context, data []byte) (image.Image, imagefile.Header, error) {
-	const copiesInARequest = 8
-	l.release(copiesInARequest * int64(len(data)))
+	l.Memory -= 2 * int64(len(data)) // A request holds it in base64 too.
 	if isJPEG2000(data) {
 		decoded, err := l.decodeJPEG2000(ctx, data)
 		return decoded, imagefile.Header{}, err
@@ -116,13 +123,14 @@ func (l Limits) decodeHere(data []byte, header imagefile.Header) (image.Image, e
 	if err := l.afford(header, header.Memory); err != nil {
 		return nil, err
 	}
+	l.release(header.Memory + 4*int64(len(data)))
 	decoded, _, err := imagefile.Decode(data)
 	return decoded, err
 }
 
 func (l Limits) afford(header imagefile.Header, memory int64) error {
 	if memory > l.Memory {
-		return fmt.Errorf("the way its %d x %d pixels are stored, they would take %d MiB to decode, and the limit is %d; send it smaller, or as a baseline JPEG",
+		return fmt.Errorf("the way its %d x %d pixels are stored, they would take %d MiB to decode, and %d are to spare; send it smaller, or as a baseline JPEG",
 			header.Width, header.Height, (memory-1)>>20+1, l.Memory>>20)
 	}
 	return nil

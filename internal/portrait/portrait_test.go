@@ -211,16 +211,17 @@ func TestWhatCostsTooMuchIsRefusedFromItsHeader(t *testing.T) {
 	for commands, side := range map[string]uint16{
 		"gm convert in.ppm -colorspace CMYK -interlace Line out.jpg": 4000,
 		"cjpeg -progressive -outfile out.jpg in.ppm":                 4000,
-		"gm convert in.ppm PNG24:out.png":                            3200,
-		"gm convert in.ppm -interlace Line PNG24:out.png":            2300,
-		"gm convert in.ppm -depth 16 -operator all add 1 out.png":    2300,
+		"gm convert in.ppm PNG24:out.png":                            3300,
+		"gm convert in.ppm -interlace Line PNG24:out.png":            2400,
+		"gm convert in.ppm -depth 16 -operator all add 1 out.png":    2400,
+		"opj_compress -b 4,4 -i in.ppm -o out.jp2":                   1000,
 		"opj_compress -n 1 -i in.ppm -o out.jp2":                     2000,
 	} {
 		files[commands] = claiming(convert(t, pattern(64, 64), commands), side)
 	}
 	t.Setenv("PATH", "")
 	for commands, file := range files {
-		if _, err := Booth.Decode(t.Context(), file); err == nil || !strings.Contains(err.Error(), "MiB to decode, and the limit is 36") {
+		if _, err := Booth.Decode(t.Context(), file); err == nil || !strings.Contains(err.Error(), "MiB to decode, and 39 are to spare") {
 			t.Errorf("%s: %v", commands, err)
 		}
 	}
