@@ -67,7 +67,7 @@ func (c *camera) decodePortrait(file []byte) (picture []byte, done func(), err e
 	c.portraitMu.Lock()
 	decoded, err := portrait.Booth.Decode(context.Background(), file)
 	return decoded, func() {
-		clear(decoded)
+		portrait.Booth.Discard(decoded)
 		c.portraitMu.Unlock()
 	}, err
 }

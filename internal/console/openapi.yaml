@@ -174,7 +174,7 @@ components:
         unreadable: {type: boolean, description: The reader found no zone. This counts as a scan.}
         chip: {enum: [passed, failed, unreadable, absent], description: The verdict on the chip's signatures. Leave it out if not checked.}
         security_features: {enum: [passed, failed], description: Leave it out if not checked.}
-        portrait: {type: string, contentEncoding: base64, description: The document's portrait as an image file.}
+        portrait: {type: string, contentEncoding: base64, description: "The document's portrait: a JPEG, JPEG 2000 or PNG file, or the chip's whole DG2."}
         issued: {type: string, format: date, description: For the portrait's age. The default is ten years before the expiry.}
     PromptRequest:
       type: object
