@@ -85,14 +85,14 @@ func (v *Viewer) SetPortrait(path string) error {
 // If it is not one, it may yet be a portrait.
 func (v *Viewer) read(path string) (faces []face.Face, err error) {
 	if v.picture.Data, err = camera.ReadPicture(v.picture.Data, path); err == nil {
-		if faces, err = v.reader.Read(&v.picture); err == nil {
+		if faces, err = v.reader.ReadAnyWayUp(&v.picture); err == nil {
 			return faces, nil
 		}
 	}
 	if v.picture.Data, err = portrait.ReadFile(path); err != nil {
 		return nil, err
 	}
-	if faces, err = v.reader.Read(&v.picture); err != nil {
+	if faces, err = v.reader.ReadAnyWayUp(&v.picture); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return faces, nil

@@ -55,13 +55,9 @@ func isDetector(out []nn.Shape) bool {
 }
 
 // find returns the faces in the present picture, largest first. Those under
-// about a tenth of the picture take a second look, which is spared if one face
-// is all that is wanted and there is a larger.
-func (r *Reader) find(everyone bool) []Face {
-	whole := r.detect(1)
-	if everyone || len(r.detections) == 0 {
-		r.lookCloser(whole)
-	}
+// about a tenth of the picture take a second look.
+func (r *Reader) find() []Face {
+	r.lookCloser(r.detect(1))
 	return r.confirm()
 }
 

@@ -32,6 +32,18 @@ func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Templ
 	}
 }
 
+// ReadAnyWayUp is [Reader.Read] for a photograph, which it turns upright if it must.
+func (r *Reader) ReadAnyWayUp(p *frame.Picture) ([]Face, error) {
+	faces, err := r.Read(p)
+	if err != nil || len(faces) > 0 && faces[0].level() && faces[0].presence >= surelyUpright {
+		return faces, err
+	}
+	r.findUpright()
+	return r.findAll(), nil
+}
+
+func (f *Face) level() bool { return math.Abs(cmplx.Phase(f.mesh.upright())) < mostRoll }
+
 // The networks also fit an upright face to many that are not, and its template is
 // useless. Such a fit has a presence of about 4, and seldom over 12; a true one
 // has about 24, and seldom under 12.
@@ -47,7 +59,7 @@ func (r *Reader) findUpright() []Face {
 	const quarters = 4
 	best, bestPresence := -1, float32(0)
 	for turns := range quarters {
-		if faces := r.findOfAnySize(); len(faces) > 0 && math.Abs(cmplx.Phase(faces[0].mesh.upright())) < mostRoll {
+		if faces := r.findOfAnySize(); len(faces) > 0 && faces[0].level() {
 			if presence := faces[0].presence; presence >= surelyUpright {
 				return faces
 			} else if presence > bestPresence && (turns == 0 || presence >= leastTurned) {

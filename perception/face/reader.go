@@ -76,10 +76,14 @@ func (r *Reader) Read(p *frame.Picture) ([]Face, error) {
 	if err := r.image.Load(p); err != nil {
 		return nil, err
 	}
-	if len(r.find(true)) == 0 {
-		return r.findCropped(), nil
+	return r.findAll(), nil
+}
+
+func (r *Reader) findAll() []Face {
+	if len(r.find()) == 0 {
+		return r.findCropped()
 	}
-	return r.faces, nil
+	return r.faces
 }
 
 // Size returns the size of the present picture, upright.

@@ -11,7 +11,7 @@ func (a *Analyser) locate(now frame.Time) {
 	if a.tracking && now < a.due.detect && a.reader.follow(&a.tracked) {
 		return
 	}
-	faces := a.reader.find(true)
+	faces := a.reader.find()
 	a.due.detect = now.Add(detectEvery)
 	chosen, same := a.choose(faces)
 	a.count(faces, chosen)
