@@ -73,11 +73,15 @@ func (s *store) await(crossings string) {
 	}
 }
 
-func (s *store) wantGaps(want string) {
-	s.t.Helper()
+func (s *store) reported() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if got := strings.Join(s.gaps, " "); got != want {
+	return strings.Join(s.gaps, " ")
+}
+
+func (s *store) wantGaps(want string) {
+	s.t.Helper()
+	if got := s.reported(); got != want {
 		s.t.Errorf("the gaps are %q, want %q", got, want)
 	}
 }
@@ -107,7 +111,7 @@ func awaitPlain(t *testing.T, central *testenv.Subscriber, crossings string) {
 }
 
 func (b *booth) crossAll(crossings string) {
-	for _, crossing := range strings.Fields(crossings) {
+	for crossing := range strings.FieldsSeq(crossings) {
 		b.cross(crossing)
 	}
 }

@@ -141,7 +141,7 @@ func TestARestoredCopyLosesNothing(t *testing.T) {
 			}
 			if c.formatOne {
 				known, _, _ := bytes.Cut(consumer.positions, []byte(`,"latest"`))
-				consumer.positions = append(known, "}]"...)
+				consumer.positions = []byte(string(known) + "}]")
 			}
 			if c.forgotten {
 				forgetRetained(central)
@@ -222,6 +222,7 @@ func TestABackupRestoredTwiceMovesTwice(t *testing.T) {
 
 	late := newStore(t).start(o.Broker)
 	late.await("a d")
+	testenv.Eventually(t, "the consumer learns of the original's last record", func() bool { return late.reported() == "2-2:not_kept" })
 }
 
 func TestAJournalThatIsTheOnlyOneKeepsItsID(t *testing.T) {

@@ -83,3 +83,28 @@ func TestAnInterruptedMoveIsFinishedOrNeverBegan(t *testing.T) {
 		check(j.Close())
 	})
 }
+
+func TestNoCrashMakesAJournalTakeItselfForAnotherCopy(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		dir, disk := t.TempDir(), newCache()
+		var told Extent // the broker
+		for range 4 {
+			j := open(t, dir, disk.insert)
+			if j.Overtaken(told.Run, told.Last) {
+				r.Fatalf("after %+v: %+v", told, j.mark)
+			}
+			online := rapid.Bool().Draw(r, "online")
+			if online {
+				j.Announce(told.Run)
+			}
+			if cross(j, rapid.IntRange(0, 3).Draw(r, "crossings")); online {
+				told = j.Extent()
+			}
+			if rapid.Bool().Draw(r, "stopped") {
+				check(j.Close())
+			} else if kill(j); rapid.Bool().Draw(r, "power cut") {
+				disk.cutPower(func() bool { return rapid.Bool().Draw(r, "old") })
+			}
+		}
+	})
+}
