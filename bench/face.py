@@ -64,7 +64,7 @@ def main():
             held = dict(os.environ, LD_PRELOAD=folder + "/avx2only.so", GODEBUG="cpu.avx512f=off,cpu.avxvnni=off")
             sys.exit(subprocess.call([sys.executable, __file__, *args.pictures], env=held))
         os.environ.pop("LD_PRELOAD", None)  # It has done its work, and Go has GODEBUG.
-        subprocess.check_call(["go", "test", "-c", "-o", folder + "/bench", "./perception/face/weights"])
+        subprocess.check_call(["go", "test", "-c", "-o", folder + "/bench", "./perception/face/weights"], env=dict(os.environ, GODEBUG=""))
         compare(folder + "/bench", args.pictures)
 
 
