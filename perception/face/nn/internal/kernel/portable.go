@@ -21,21 +21,24 @@ func View[To, From any](s []From) []To {
 
 // finish stores a sum that already has its bias.
 func (t *Target) finish(at int, sum *Vector) {
-	bend := &t.Params[Bend]
-	for c, x := range sum {
-		if t.Residual != nil {
-			x += t.Residual[at][c]
+	if t.Residual != nil {
+		for c, x := range &t.Residual[at] {
+			sum[c] += x
 		}
+	}
+	dst, bend := &t.Dst[at], &t.Params[Bend]
+	for c, x := range sum {
 		if x < 0 {
 			x += x * bend[c]
 		}
-		t.Dst[at][c] = x
+		dst[c] = x
 	}
 }
 
 func (t *Target) finishScaled(at int, sum *Vector, gain float32) {
+	scale, bias := &t.Params[Scale], &t.Params[Bias]
 	for c := range sum {
-		sum[c] = sum[c]*(t.Params[Scale][c]*gain) + t.Params[Bias][c]
+		sum[c] = sum[c]*(scale[c]*gain) + bias[c]
 	}
 	t.finish(at, sum)
 }
@@ -89,26 +92,37 @@ func narrow(k *Narrow) {
 
 func dot(k *Dot) {
 	weights := View[[2]Quads](k.Params[Weights+1:])[:k.Planes]
-	for at := range k.Tiles * PointwiseTile {
-		var sums [Lanes]int32
+	for at := 0; at < k.Tiles*PointwiseTile; at += 2 {
+		var first, second [Lanes]int32
 		for plane := range weights {
-			for half := range 2 {
-				x, quads := (*[4]int8)(k.Src[plane*k.SrcNext+at][4*half:]), &weights[plane][half]
-				a, b, c, d := int32(x[0]), int32(x[1]), int32(x[2]), int32(x[3])
-				for lane := range sums {
-					w := &quads[lane]
-					sums[lane] += a*int32(w[0]) + b*int32(w[1]) + c*int32(w[2]) + d*int32(w[3])
-				}
-			}
+			pixels := (*[2][Lanes]int8)(k.Src[plane*k.SrcNext+at:])
+			dotQuads(&first, &second, (*[4]int8)(pixels[0][:]), (*[4]int8)(pixels[1][:]), &weights[plane][0])
+			dotQuads(&first, &second, (*[4]int8)(pixels[0][4:]), (*[4]int8)(pixels[1][4:]), &weights[plane][1])
 		}
-		k.finishIntegers(at, &sums, k.Steps[at])
+		for c := range first {
+			first[c] -= second[c] << 16
+		}
+		k.finishIntegers(at, &first, k.Steps[at])
+		k.finishIntegers(at+1, &second, k.Steps[at+1])
+	}
+}
+
+// dotQuads multiplies two pixels at once, in the halves of a word, which each hold
+// two products. It adds the whole words to both, and their upper halves to upper.
+func dotQuads(both, upper *[Lanes]int32, x, y *[4]int8, quads *Quads) {
+	a, b := int32(x[0])+int32(y[0])<<16, int32(x[1])+int32(y[1])<<16
+	c, d := int32(x[2])+int32(y[2])<<16, int32(x[3])+int32(y[3])<<16
+	for lane := range quads {
+		w := &quads[lane]
+		s, t := a*int32(w[0])+b*int32(w[1]), c*int32(w[2])+d*int32(w[3])
+		both[lane] += s + t
+		upper[lane] += (s+1<<15)>>16 + (t+1<<15)>>16
 	}
 }
 
 func addProduct(sum, a, b *Vector) {
-	for c := range sum {
-		sum[c] += a[c] * b[c]
-	}
+	sum[0], sum[1], sum[2], sum[3] = sum[0]+a[0]*b[0], sum[1]+a[1]*b[1], sum[2]+a[2]*b[2], sum[3]+a[3]*b[3]
+	sum[4], sum[5], sum[6], sum[7] = sum[4]+a[4]*b[4], sum[5]+a[5]*b[5], sum[6]+a[6]*b[6], sum[7]+a[7]*b[7]
 }
 
 func depthwise(k *Depthwise, stride int) {
