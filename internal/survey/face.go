@@ -134,7 +134,7 @@ func (v *Viewer) describe(f *face.Face, in *pictureSummary) faceSummary {
 	}
 	if v.portrait != nil {
 		distance := v.portrait.Distance(v.reader.Template(nil, f))
-		s.Distance, s.Match = &distance, new(f.Usable() && distance <= in.MatchDistance)
+		s.Distance, s.Match = &distance, new(f.Comparable() && distance <= in.MatchDistance)
 	}
 	if list := v.options.Watchlist; list.Len() > 0 {
 		index, distance := list.Nearest(v.reader.TemplateFor(list, nil, f))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/perception/face/raster"
 )
@@ -25,11 +26,19 @@ func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Templ
 		return dst, Capture{}, errors.New("no face was found, whichever way up; the picture must show a whole face")
 	case len(faces) > 1 && faces[1].width() > ghost*faces[0].width():
 		return dst, Capture{}, errors.New("the picture shows more than one face; crop it to one")
-	case !faces[0].Usable():
+	case !faces[0].Comparable():
 		return dst, faces[0].Capture, errors.New("the face is " + flaw(faces[0].Fault))
 	default:
 		return r.Template(dst, &faces[0]), faces[0].Capture, nil
 	}
+}
+
+// Comparable reports whether a photograph can be compared. It allows a little more
+// turn and blur than Usable does, since no better one can be asked for: on such
+// pictures five owners in six still match, and strangers come no nearer.
+func (c *Capture) Comparable() bool {
+	const least = 0.1
+	return c.Usable() || c.Quality >= least && (c.Fault == perception.TurnedAway || c.Fault == perception.Blurred)
 }
 
 // ReadAnyWayUp is [Reader.Read] for a photograph, which it turns upright if it must.

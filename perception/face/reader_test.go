@@ -13,6 +13,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/identity"
 )
@@ -113,6 +114,19 @@ func TestPortraitsThatWillNotDoSayWhy(t *testing.T) {
 	for _, encoded := range [][]byte{encodePNG(withGhost), photo(t, "orl/s1/1.pgm")} {
 		if _, _, err := reader.Portrait(nil, encoded); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+func TestAPhotographMayBeMoreTurnedOrBlurredThanALook(t *testing.T) {
+	for c, want := range map[face.Capture]bool{
+		{Quality: 0.15, Fault: perception.Blurred}:    true,
+		{Quality: 0.15, Fault: perception.TurnedAway}: true,
+		{Quality: 0.05, Fault: perception.Blurred}:    false,
+		{Quality: 0.15, Fault: perception.TooSmall}:   false,
+	} {
+		if c.Usable() || c.Comparable() != want {
+			t.Errorf("%s at %.2f: usable %v, comparable %v", c.Fault, c.Quality, c.Usable(), c.Comparable())
 		}
 	}
 }

@@ -11,14 +11,14 @@ const (
 // manual says which figures were measured and which are assumptions.
 var builtIn = [...]Calibration{
 	{
-		Embedder: MBF, Threshold: 1.10, Crossing: 1.05,
+		Embedder: MBF, Threshold: 1.10, Crossing: 1.05, List: 1.12,
 		Genuine:  Normal{Mean: 0.794, Deviation: 0.132},
 		Impostor: Normal{Mean: 1.392, Deviation: 0.056},
 		Tail:     Tail{Start: 1.300, Share: 0.05, Scale: 0.028, Shape: -0.058},
 		Scatter:  0.035, PoorQuality: 0.162, Ageing: 0.004, FalseAlarms: 0.005, ListShare: 0.15,
 	},
 	{
-		Embedder: MFN, Threshold: 0.995, Crossing: 0.95,
+		Embedder: MFN, Threshold: 0.995, Crossing: 0.95, List: 1.02,
 		Genuine:  Normal{Mean: 0.720, Deviation: 0.133},
 		Impostor: Normal{Mean: 1.365, Deviation: 0.082},
 		Tail:     Tail{Start: 1.232, Share: 0.05, Scale: 0.040, Shape: -0.093},
@@ -28,7 +28,7 @@ var builtIn = [...]Calibration{
 		Embedder: Dlib, Threshold: 0.445, Crossing: 0.41,
 		Genuine:  Normal{Mean: 0.373, Deviation: 0.074},
 		Impostor: Normal{Mean: 0.655, Deviation: 0.085},
-		Tail:     Tail{Start: 0.515, Share: 0.05, Scale: 0.039, Shape: -0.097},
+		Tail:     Tail{Start: 0.488, Share: 0.05, Scale: 0.027, Shape: -0.1}, // the London set's, which is nearer the truth far out
 		Scatter:  0.032, PoorQuality: 0.074, Ageing: 0.002, FalseAlarms: 0.01, ListShare: 0.25,
 	},
 }

@@ -33,6 +33,9 @@ type Calibration struct {
 	// Crossing is the same for the average of a crossing's looks, which lies
 	// nearer to everyone than one picture does. It may be left out.
 	Crossing Distance `yaml:"crossing_distance" json:"crossing_distance"`
+	// List is the largest distance at which even the shortest watchlist is hit. Left
+	// out, it is Threshold.
+	List     Distance `yaml:"list_distance,omitempty" json:"list_distance,omitempty"`
 	Genuine  Normal   `yaml:"genuine" json:"genuine"`   // one person, in good pictures of one date
 	Impostor Normal   `yaml:"impostor" json:"impostor"` // two people of the worst group
 	Tail     Tail     `yaml:"impostor_tail" json:"impostor_tail"`
@@ -70,6 +73,8 @@ func (c *Calibration) Validate() error {
 		return errors.New("match_distance must be above 0 and under impostor.mean")
 	case !within(float64(c.Crossing), 0, float64(c.Threshold)):
 		return errors.New("crossing_distance must be from 0 to match_distance")
+	case !within(float64(c.List), 0, width):
+		return errors.New("list_distance must be from 0 to impostor.mean")
 	case !within(float64(c.Genuine.Deviation), width/1000, width) || !within(float64(c.Impostor.Deviation), width/1000, width):
 		return errors.New("each deviation must be from a thousandth of impostor.mean to all of it")
 	case !within(float64(c.Tail.Start), 0, width) || !within(float64(c.Tail.Scale), width/10000, width) ||

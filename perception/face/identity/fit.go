@@ -155,7 +155,7 @@ func (p Pairs) Fit(embedder string, falseMatches float64) (*Calibration, error) 
 		c.Scatter = max(c.Scatter, Distance(math.Sqrt(all.changes/all.changed/2)))
 	}
 	c.Genuine, c.PoorQuality = fitGenuine(all, standard.PoorQuality*proportion)
-	c.Crossing = c.Threshold * standard.Crossing / standard.Threshold
+	c.Crossing, c.List = c.Threshold*standard.Crossing/standard.Threshold, 0
 	if c.Threshold <= c.Genuine.Mean || c.Validate() != nil {
 		return nil, errors.New("the pictures do not tell people apart at that false match rate; look for one person under two names")
 	}

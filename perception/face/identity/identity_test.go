@@ -106,7 +106,7 @@ func TestTheFirstLooksHitOnlyWhenPlain(t *testing.T) {
 func TestListedIsCalibratedAndKeepsItsForecast(t *testing.T) {
 	const trials = 40_000
 	c, random := DefaultCalibration(), rand.New(rand.NewPCG(2, 2))
-	c.FalseAlarms, c.Threshold = 0.02, 1.25 // so that there are enough to count
+	c.FalseAlarms, c.List = 0.02, 1.25 // so that there are enough to count
 	for _, length := range []int{101, 9997} {
 		nearestOf := func(n float64) Distance { return c.Tail.quantile(1 - math.Pow(random.Float64(), 1/n)) }
 		genuine := c.genuine(looksAt(0, 1, FirstLooks), listedAge)

@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"math"
 
 	"example.org/edge-agent/perception"
@@ -47,7 +48,7 @@ func (c *Calibration) rivals(length int) float64 { return 1 + c.ListShare*float6
 // HitDistance returns the threshold of a list of the given length.
 func (c *Calibration) HitDistance(length int) Distance {
 	each := -math.Expm1(math.Log1p(-c.FalseAlarms) / c.rivals(length))
-	return min(c.Tail.quantile(each), c.Threshold)
+	return min(c.Tail.quantile(each), cmp.Or(c.List, c.Threshold))
 }
 
 // Forecast is what to expect of a watchlist.
