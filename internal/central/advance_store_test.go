@@ -50,10 +50,10 @@ func inbound(name string, payload []byte) uplink.Inbound {
 
 func (a *advanceStore) send(name, payload string) { a.receive(inbound(name, []byte(payload)), today) }
 
-// newCopy returns a copy with an index that lists one batch.
-func newCopy(t *testing.T, name string) *advanceStore {
+// newCopy returns a copy with an index that lists the batch AC1.
+func newCopy(t *testing.T) *advanceStore {
 	store := loadAdvance(t.TempDir())
-	store.send("", fmt.Sprintf(`{"expires":%s,"batches":{%q:1}}`, tomorrow, name))
+	store.send("", fmt.Sprintf(`{"expires":%s,"batches":{"AC1":1}}`, tomorrow))
 	return store
 }
 
@@ -104,7 +104,7 @@ func TestAMalformedEntryAffectsOnlyItsTraveller(t *testing.T) {
 		`null`: "none",
 		`7`:    "none",
 	} {
-		store := newCopy(t, "AC1")
+		store := newCopy(t)
 		store.send("AC1", batchText(clearance(0), strings.NewReplacer("R", own, ":T", ":"+tomorrow).Replace(entry), flagOn(2)))
 		expectLookups(t, store, entry, "cleared "+want+" flagged none")
 		if rejected := store.condition(today).rejected; !strings.HasPrefix(rejected, "advance/AC1: entry 2: it ") {
@@ -128,7 +128,7 @@ func TestAFaultyBatchKeepsItsFlagsAndThoseThatItWouldReplace(t *testing.T) {
 		`[` + entries + `]`,
 		strings.ReplaceAll(batchText(flagOn(1), flagOn(2)), `"`, `'`),
 	} {
-		store := newCopy(t, "AC1")
+		store := newCopy(t)
 		store.send("AC1", batchText(flagOn(3)))
 		store.send("AC1", payload)
 		changes := store.changes.Load()
@@ -145,7 +145,7 @@ func TestAFaultyBatchKeepsItsFlagsAndThoseThatItWouldReplace(t *testing.T) {
 }
 
 func TestADamagedFileKeepsItsFlags(t *testing.T) {
-	store := newCopy(t, "AC1")
+	store := newCopy(t)
 	store.send("AC1", batchText(clearance(0), flagOn(1)))
 	path := filepath.Join(store.dir, "AC1"+batchSuffix)
 	check(os.WriteFile(path, bytes.Replace(must(os.ReadFile(path)), []byte(`"entries"`), make([]byte, 9), 1), 0o600))
@@ -156,7 +156,7 @@ func TestADamagedFileKeepsItsFlags(t *testing.T) {
 }
 
 func TestFlagsAreKeptUnderAnyName(t *testing.T) {
-	store := newCopy(t, "AC1")
+	store := newCopy(t)
 	store.send("AC1", batchText())
 	store.send("../AC 2", batchText(clearance(0), flagOn(1)))
 	expectLookups(t, store, "a bad name", "none flagged")
@@ -174,7 +174,7 @@ func TestFlagsAreKeptUnderAnyName(t *testing.T) {
 
 // A booth that is off overnight does not see a daily flight end and begin again.
 func TestABatchThatBeginsAgainReplacesTheOldOne(t *testing.T) {
-	store := newCopy(t, "AC1")
+	store := newCopy(t)
 	store.send("AC1", batchText(flagOn(0)))
 	store = loadAdvance(store.dir)
 	store.send("AC1", batchText(flagOn(1)))
@@ -182,7 +182,7 @@ func TestABatchThatBeginsAgainReplacesTheOldOne(t *testing.T) {
 }
 
 func TestAtTheLimitsFlagsAreKeptBeforeClearances(t *testing.T) {
-	store := newCopy(t, "AC1")
+	store := newCopy(t)
 	others := make([]advanceEntry, message.MaxAdvanceEntries-3)
 	for i := range others {
 		others[i] = advanceEntry{expires: forever, level: levelFlagged}
@@ -203,7 +203,7 @@ func TestAtTheLimitsFlagsAreKeptBeforeClearances(t *testing.T) {
 	store.send("AC4", batchText(flagOn(4)))
 	expectLookups(t, store, "room again", "stale flagged flagged stale flagged")
 
-	store = newCopy(t, "AC1")
+	store = newCopy(t)
 	store.batches["others"] = advanceBatch{names: make([]string, message.MaxLeakedNames)}
 	store.send("AC1", strings.ReplaceAll(batchText(clearance(0), flagOn(1)), `"level"`, `"leaked":["face"],"level"`))
 	expectLookups(t, store, "no room for names", "stale flagged")
@@ -221,7 +221,7 @@ func TestAHostThatRunsAheadEndsNoFlag(t *testing.T) {
 }
 
 func TestAnErasureIsForgottenOnceItsEntriesCannotReturn(t *testing.T) {
-	store, reference := newCopy(t, "AC1"), referenceOf(holder(0))
+	store, reference := newCopy(t), referenceOf(holder(0))
 	store.send("AC1", batchText(clearance(0)))
 	check(store.erase(reference, today.Time))
 	later := clock.Reading{Time: today.Time.AddDate(0, 0, 32), Source: clock.Network}

@@ -105,7 +105,7 @@ func TestAFlagIsFoundThroughAMisreadingAndAClearanceIsNot(t *testing.T) {
 	} {
 		zone := must(document.ParseMRZ(document.FormatMRZ(frame.Document{Code: "P", Issuer: c.read, Number: "AB<123", Birth: "740812", Expiry: "400101"})))
 		for _, level := range []string{"flagged", "cleared"} {
-			store := newCopy(t, "AC1")
+			store := newCopy(t)
 			store.send("AC1", batchText(entryText(message.FilledReference(referenceKey, c.filed, c.number, zone.Birth), level)))
 			if entry, status := store.find(aliasesOf(referenceKey, zone), today); (status == AdvanceFound) != (c.found && level == "flagged") ||
 				status == AdvanceFound && entry.Reference != referenceOf(zone) {
