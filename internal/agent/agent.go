@@ -208,5 +208,5 @@ func (a *Agent) ConsoleURL() string {
 func (a *Agent) Handler() http.Handler { return console.Handler(a, "") }
 
 // Direct is Handler for a central system: it takes commands and advance information
-// without a broker. It takes the place of Run.
+// without a broker.
 func (a *Agent) Direct() uplink.Booth { return a.central.Direct(remote{a}) }

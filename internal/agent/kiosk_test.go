@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -146,15 +147,29 @@ func (k *kiosk) pass(d time.Duration) {
 	for end := k.clock.Add(d); k.clock < end; {
 		k.clock = k.clock.Add(100 * time.Millisecond)
 		Observe(k.Agent, perception.Heat{Time: k.clock, Present: perception.Observe(true, 1), Bodies: perception.Observe(1, 1), Face: inTheMiddle})
-		k.mu.Lock()
-		if faces, ok := k.senses.faces.(*standIn); ok {
-			report := faces.Report()
-			report.Time = k.clock
-			k.observe(k.clock, k.senses.verdicts(report))
-		}
-		k.mu.Unlock()
+		k.look()
 		k.Tick(k.clock)
 	}
+}
+
+// look has the stand-in for the camera report.
+func (k *kiosk) look() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if faces, ok := k.senses.faces.(*standIn); ok {
+		report := faces.Report()
+		report.Time = k.clock
+		k.observe(k.clock, k.senses.verdicts(report))
+	}
+}
+
+// serve is send without a connection, for a body that is answered before it has been sent.
+func (k *kiosk) serve(call, body string) (status int) {
+	method, path, _ := strings.Cut(call, " ")
+	request, response := httptest.NewRequest(method, "http://localhost"+path, strings.NewReader(body)), httptest.NewRecorder()
+	request.Header.Set("Content-Type", "application/json")
+	k.Handler().ServeHTTP(response, request)
+	return response.Code
 }
 
 // send makes a call, and holds its answer to the OpenAPI file.

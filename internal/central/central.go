@@ -71,6 +71,7 @@ type Central struct {
 	desired      *desiredState
 	advance      func() *advanceStore // read at first use, so as not to delay the start
 	handler      Handler              // set before the link runs
+	attach       sync.Once
 	done         doneCommands
 	erasures     erasures
 	forks        forkWatch
@@ -119,7 +120,7 @@ func Open(options Options) (_ *Central, err error) {
 // Run delivers records, serves central systems and keeps the journal tidy,
 // until ctx ends. It then takes leave of the broker. Call it once.
 func (c *Central) Run(ctx context.Context, handler Handler) {
-	c.handler = handler
+	c.attach.Do(func() { c.handler = handler })
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	linked, leave := context.WithCancel(context.WithoutCancel(ctx))

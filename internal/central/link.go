@@ -78,9 +78,9 @@ func (r outboxReader) Next() (uplink.Record, error) {
 }
 
 // Direct returns the booth as a link would see it, for a central system in the same
-// process. It takes the place of [Central.Run].
+// process.
 func (c *Central) Direct(handler Handler) uplink.Booth {
-	c.handler = handler
+	c.attach.Do(func() { c.handler = handler })
 	return remoteEnd{c}
 }
 
