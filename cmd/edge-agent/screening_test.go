@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -33,9 +34,11 @@ func post[Body any](p *boothProcess, path string, body Body) (state console.Stat
 func TestTheOwnerOfAPortraitProceedsAndAStrangerIsReferred(t *testing.T) {
 	broker := testenv.StartMosquitto(t)
 	seen := mosquittoSub(t, broker)
+	clip, err := os.ReadFile(testenv.RefData(t, "faces", "clips", "s5_live.mjpeg"))
 	p := newBoothProcess(t, t.TempDir(), fmt.Sprintf(
-		"broker: {url: %q}\nface: {weights: %q}\nscreening: {least_stay: 3s}\nsensors: {camera: {driver: file, path: %q, loop: true}}\n",
-		broker.URL(), testenv.Weights(t), testenv.RefData(t, "faces", "clips", "s5_live.mjpeg")))
+		"broker: {url: %q}\nface: {weights: %q}\nscreening: {least_stay: 3s}\nsensors: {camera: {driver: file, path: looped.mjpeg}}\n",
+		broker.URL(), testenv.Weights(t)))
+	p.check(cmp.Or(err, os.WriteFile(filepath.Join(p.dir, "looped.mjpeg"), bytes.Repeat(clip, 40), 0o600)))
 	p.start()
 	p.awaitReady()
 	p.await("/v1/health", `"working"`)

@@ -83,6 +83,11 @@ func readMark(dir string) (newest mark, slot, sound int, err error) {
 func (m *mark) writeTo(file File, slot int) error {
 	m.Serial++
 	text, err := json.Marshal(m)
+	if len(text) > slotSize-slotHeader && m.Note.Crossing != "" {
+		// The crossing is referred on its id alone.
+		m.Note.Data = fmt.Appendf(nil, `{"crossing":%q}`, m.Note.Crossing)
+		text, err = json.Marshal(m)
+	}
 	if err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ type visit struct {
 	face           person // that the camera saw last
 	faceAt         frame.Time
 	listedPictures int
+	swiped         bool // so the booth may have turned from that portrait to another document
 	strangerShown  bool // the last portrait was compared with someone else's face
 	warm           bool
 	coldFor        time.Duration // without a break

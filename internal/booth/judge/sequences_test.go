@@ -339,6 +339,9 @@ func (w *world) swipe(p *passport) {
 	zone, before := p.zone, w.open()
 	zone.Time = w.time
 	w.agent.Document(&zone)
+	if before != nil {
+		before.swiped, before.strangerShown = true, false
+	}
 	if state := w.state(); before != nil && len(before.scans) == 0 && state.Crossing == w.crossing {
 		before.forgetSights() // It may have begun afresh.
 	}

@@ -272,7 +272,7 @@ func (w *world) witness(v *visit) {
 	}
 	if w.camera.subject == "" || w.camera.subject == w.standing {
 		v.listedPictures += count(w.standing == listedPerson)
-		v.strangerShown = w.camera.portrait != "" && w.camera.portrait != w.standing && v.scans[len(v.scans)-1].portrait == w.camera.portrait
+		v.strangerShown = !v.swiped && w.camera.portrait != "" && w.camera.portrait != w.standing && v.scans[len(v.scans)-1].portrait == w.camera.portrait
 	}
 	v.face, v.faceAt = w.standing, w.time
 	if v.coldFor += step; !w.cold || w.dead[frame.ThermalSensor] {
