@@ -208,6 +208,13 @@ nodes:
     states: [passed, failed]
     parents: [spoof]
     table: {no: [rest, 0.01], yes: [rest, 0.95]}
+  camera_liveness:
+    title: Camera's attack detection
+    description: It stops prints, screens and frozen frames, and neither masks nor morphs.
+    source: Its false alarms are those on single studio pictures, 4 in 204. The share of spoofs that it can see is an assumption.
+    states: [passed, failed]
+    parents: [spoof]
+    table: {no: [rest, 0.02], yes: [rest, 0.5]}
   list_seen:
     title: Face looks like a listed one
     description: Takes the watchlist's likelihood ratio, which allows for its length.

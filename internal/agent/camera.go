@@ -19,6 +19,7 @@ type Faces interface {
 	SearchPortrait(image []byte) error
 	Report() perception.Face
 	CanVerify() bool
+	DetectsAttacks() bool
 	// Listed returns how many faces are on the watchlist that it searches.
 	Listed() int
 	MatchThreshold() perception.LogRatio
@@ -48,6 +49,12 @@ func (c *camera) Begin() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.Analyser.Begin()
+}
+
+func (c *camera) SetCues(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Analyser.SetCues(on)
 }
 
 func (c *camera) Reset() {

@@ -44,6 +44,9 @@ func Check(cfg *config.Config, updates ...message.Desired) (warnings []string, e
 	if reasons := b.Hopeless(fitted(cfg)); len(reasons) > 0 {
 		warnings = append(warnings, hopelessText(reasons))
 	}
+	if e := &senses.equipment; e.FaceWeights && !e.AttackWeights {
+		warnings = append(warnings, noAttackDetection)
+	}
 	if !cfg.HasBroker() {
 		warnings = append(warnings, "There is no broker, so records stay in the journal.")
 	}

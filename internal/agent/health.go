@@ -104,11 +104,17 @@ func (a *Agent) reportHealth() {
 	if panel.Code != "" {
 		warn("panel_failed", faultText("panel", panel))
 	}
+	if e := &a.senses.equipment; e.FaceWeights && !e.AttackWeights {
+		warn("no_attack_detection", noAttackDetection)
+	}
 	if len(a.health.hopeless) > 0 {
 		warn("nobody_can_proceed", hopelessText(a.health.hopeless))
 	}
 	a.central.SetHealth(health)
 }
+
+const noAttackDetection = "The face weights lack the networks that detect prints and screens, so only those whom the thermal sensor " +
+	"or the host finds live can proceed. Renew the folder with 'make weights' or 'edge-agent weights import'."
 
 func faultText(device string, fault sensors.Fault) string {
 	if fault.Code == "" {

@@ -40,6 +40,7 @@ func (s *standIn) Reset()                            { *s = standIn{} }
 func (*standIn) Listed() int                         { return 0 }
 func (*standIn) SearchPortrait([]byte) error         { return nil }
 func (*standIn) CanVerify() bool                     { return true }
+func (*standIn) DetectsAttacks() bool                { return true }
 func (*standIn) MatchThreshold() perception.LogRatio { return 4 }
 
 func (s *standIn) Report() perception.Face {

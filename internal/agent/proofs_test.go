@@ -96,7 +96,7 @@ func TestAProceedListsItsProofsAndCitesItsRules(t *testing.T) {
 	k := startKiosk(t, t.TempDir(), "", Options{Version: "1.2.3"})
 	s := k.expect(k.cross("", ownPortrait), message.Proceed)
 	for name, state := range s.Proofs {
-		if optional := name == "not_listed" || name == "cleared" || name == "no_object"; optional != (state == message.ProofNotRequired) || !optional && state != message.ProofEstablished {
+		if optional := name == "not_listed" || name == "cleared" || name == "no_object" || name == "challenge"; optional != (state == message.ProofNotRequired) || !optional && state != message.ProofEstablished {
 			t.Errorf("%s is %s", name, state)
 		}
 	}

@@ -143,10 +143,14 @@ func (a *Agent) use(model *judge.Model, settings booth.Settings) error {
 	if _, err := a.central.StoreModel(model.Text); err != nil {
 		return err
 	}
+	if a.config.Screening.Cues == booth.Off {
+		settings.Cues = booth.Off // It may be the law, which settings that say nothing must not undo.
+	}
 	if err := a.booth.Use(model, settings); err != nil {
 		return err
 	}
 	a.model, a.settings = model, settings
+	a.senses.setCues(settings.Cues == booth.On)
 	a.central.SetModel(model.Hash)
 	a.health.hopeless, a.health.due = a.booth.Hopeless(fitted(a.config)), a.now
 	return nil

@@ -28,6 +28,7 @@ type senses struct {
 	faces     Faces // the camera's analyser, or a stand-in
 	zone      face.Zone
 	equipment booth.Equipment
+	cues      bool
 	advice    []facefiles.Advice // on moving on from an older embedder
 
 	heatOptions  heat.Options
@@ -73,6 +74,7 @@ func newSenses(cfg *config.Config, standIn Faces) (s senses, err error) {
 		s.equipment.Watchlist = judge.NoList // or one with nobody on it
 	}
 	s.equipment.FaceWeights = s.faces != nil && s.faces.CanVerify()
+	s.equipment.AttackWeights = s.faces != nil && s.faces.DetectsAttacks()
 	return s, nil
 }
 
@@ -97,9 +99,20 @@ func (s *senses) forget(now frame.Time) {
 func (s *senses) relearn() {
 	if s.heat != nil {
 		s.heat = heat.New(s.heatOptions)
+		s.heat.SetCues(s.cues)
 	}
 	if s.radar != nil {
 		s.radar = radar.New(s.radarOptions)
+	}
+}
+
+// setCues turns the analysis of weak cues on or off.
+func (s *senses) setCues(on bool) {
+	if s.cues = on; s.camera != nil {
+		s.camera.SetCues(on)
+	}
+	if s.heat != nil {
+		s.heat.SetCues(on)
 	}
 }
 
@@ -115,7 +128,7 @@ func (s *senses) begin(now frame.Time) {
 func (s *senses) hear(now frame.Time, before, after booth.Status) {
 	was, is := before.Listening && !before.Muted, after.Listening && !after.Muted
 	switch {
-	case s.voice == nil:
+	case s.voice == nil || !s.cues:
 	case is && (!was || after.Prompt != before.Prompt):
 		s.voice.Listen(now)
 	case was && !is && after.Mode == message.Screening:

@@ -39,6 +39,7 @@ const (
 // Equipment is what a booth has besides its sensors.
 type Equipment struct {
 	FaceWeights   bool
+	AttackWeights bool // the camera gives its own verdict on liveness
 	RadarRefitted bool
 	Watchlist     judge.List
 	// Basis cites the software and the files of perception, for each record.

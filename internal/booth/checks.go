@@ -18,6 +18,7 @@ const (
 	scanAgain    Check = "scan_again"
 	holdDocument Check = "hold_document"
 	look         Check = "look"
+	turnHead     Check = "turn_head"
 	oneAtATime   Check = "one_at_a_time"
 	question     Check = "question"
 )
@@ -93,6 +94,15 @@ var checks = []check{{
 		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(b.sensors[frame.ThermalSensor]), 1)
 	},
 }, {
+	name: turnHead, stage: message.Authentication, cost: 3 * time.Second, window: 5 * time.Second,
+	hope: func(f *judge.Findings) { f.Face.Challenge = judge.Passed },
+	tries: func(b *Booth, f *judge.Findings) int {
+		return when(f.Face.Matched, b.crossing.tries(turnHead)+b.crossing.challenge.turnsLeft())
+	},
+	begin:    func(b *Booth) (string, time.Duration) { return b.crossing.challenge.ask(b.random.IntN(2) == 0), 0 },
+	answered: func(b *Booth, needed bool) bool { return !needed || b.crossing.challenge.back },
+	end:      func(c *crossing) { c.findings.Face.Challenge = c.challenge.endTurn() },
+}, {
 	name: oneAtATime, stage: message.Authentication, prompt: "one_at_a_time", cost: 15 * time.Second, window: 15 * time.Second,
 	probe: judge.ProbeCrowd, hope: hopeForSolitude,
 	tries: func(b *Booth, f *judge.Findings) int {
@@ -166,6 +176,9 @@ func hopeForFace(f *judge.Findings) {
 	face.Listed, face.PossibleHit = judge.Measure{Value: -decisiveEvidence, Quality: 1}, false
 	face.Pictures, f.Stay = judge.EnoughPictures, judge.Confirmed
 	f.Crowd.Camera = cmp.Or(f.Crowd.Camera, judge.Alone)
+	if face.CameraLiveness == judge.Pending {
+		face.CameraLiveness = judge.Passed
+	}
 	hopeForLife(f)
 }
 

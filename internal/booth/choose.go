@@ -39,7 +39,13 @@ func (b *Booth) Hopeless(fitted [frame.NumSensors]bool) []message.Reason {
 	hopeForSolitude(&f)
 	if fitted[frame.CameraSensor] && b.equipment.FaceWeights {
 		f.Face.Source = judge.Good
+		if b.equipment.AttackWeights {
+			f.Face.CameraLiveness = judge.Pending
+		}
 		hopeForFace(&f)
+		if f.Face.HostLiveness = judge.Passed; !fitted[frame.ThermalSensor] {
+			f.Face.Liveness = ""
+		}
 	}
 	if fitted[frame.RadarSensor] {
 		f.Object.Source, f.Object.Refitted = judge.Good, b.equipment.RadarRefitted

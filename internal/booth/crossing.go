@@ -22,9 +22,10 @@ type crossing struct {
 	documents
 	sight
 	company
-	liveness liveness
-	reports  reports
-	answers  int // that were measured against the baseline
+	liveness  liveness
+	challenge challenge
+	reports   reports
+	answers   int // that were measured against the baseline
 
 	prompt  Prompt
 	running running
@@ -99,6 +100,7 @@ func (c *crossing) face(now frame.Time, r *Face) {
 		face.Match, face.Matched = measure(r.Match), r.Matched && r.Match.Known()
 	}
 	c.liveness.add(now, r, face)
+	c.challenge.see(r.Yaw)
 	keep(&c.findings.Cues.Tension, r.Tension)
 }
 

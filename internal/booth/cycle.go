@@ -80,6 +80,13 @@ func (b *Booth) refresh() {
 	if b.equipment.FaceWeights && (b.sensors[frame.CameraSensor] != frame.Absent || !f.Face.Match.Known()) {
 		f.Face.Source = b.source(frame.CameraSensor)
 	}
+	if b.equipment.AttackWeights {
+		f.Face.CameraLiveness = cmp.Or(f.Face.CameraLiveness, judge.Pending)
+	}
+	f.Face.Excused = f.Exposure.PortraitAtRisk() && (c.declared.Seated || c.declared.CannotTurn)
+	if b.settings.Cues == Off {
+		f.Cues = judge.Cues{}
+	}
 	f.Object.Source, f.Object.Refitted = b.source(frame.RadarSensor), b.equipment.RadarRefitted
 	f.Crowd, f.Stay = c.crowd(), b.stay()
 	f.Hold()

@@ -9,9 +9,8 @@ import (
 )
 
 // scanLeaked hands in a good document whose booking, chip and portrait have leaked.
-func (l *lane) scanLeaked() {
-	l.noHeat = true
-	l.arrive(Declaration{})
+func (l *lane) scanLeaked(declared Declaration) {
+	l.arrive(declared)
 	scan := l.goodScan()
 	scan.Lookup.Advance, scan.Lookup.Exposure = judge.Cleared, judge.Exposure{Impersonation: 1.4, Booking: 1, Document: 1, Face: 1}
 	l.give(scan)
@@ -20,7 +19,8 @@ func (l *lane) scanLeaked() {
 
 func TestWithALeakedPortraitTheCycleTurnsToHeatAndRadar(t *testing.T) {
 	l := newLane(t)
-	l.scanLeaked()
+	l.noHeat = true
+	l.scanLeaked(Declaration{CannotTurn: true})
 	l.expectPrompts("stand_still")
 	l.noHeat = false
 	l.wait(time.Second)
@@ -29,7 +29,8 @@ func TestWithALeakedPortraitTheCycleTurnsToHeatAndRadar(t *testing.T) {
 
 func TestAMatchWithALeakedPortraitIsNotEnough(t *testing.T) {
 	l := newLane(t)
-	l.scanLeaked()
+	l.noHeat = true
+	l.scanLeaked(Declaration{CannotTurn: true})
 	for len(l.records) == 0 {
 		l.wait(time.Second)
 	}

@@ -41,6 +41,15 @@ func (l *liveness) add(now frame.Time, r *Face, face *judge.Face) {
 			l.warm += step
 		}
 	}
+	switch {
+	case face.CameraLiveness == judge.Failed:
+	case r.Live.Known() && r.Live.Value:
+		face.CameraLiveness = judge.Passed
+	case r.Live.Known():
+		face.CameraLiveness = judge.Failed
+	case face.CameraLiveness == judge.Passed: // It vouches only for the face that it sees now.
+		face.CameraLiveness = judge.Pending
+	}
 	face.LivenessDoubted = r.NoBody || l.missing > 0
 	if l.missing >= missingToFail {
 		face.Liveness = judge.Failed

@@ -25,13 +25,25 @@ type Settings struct {
 	Always []Check `yaml:"always"`
 	// Issuers holds the codes of issuers that the site accepts besides ICAO's.
 	Issuers []string `yaml:"issuers"`
+	// Cues says whether voice, facial heat, expression and sway are analysed.
+	Cues Switch `yaml:"cues"`
 }
+
+// Switch is a setting that is on or off.
+type Switch string
+
+// The positions of a switch.
+const (
+	On  Switch = "on"
+	Off Switch = "off"
+)
 
 // DefaultSettings returns the settings of a site that has changed none.
 func DefaultSettings() Settings {
 	return Settings{
 		Policy:    judge.DefaultPolicy(),
 		Timeout:   90 * time.Second,
+		Cues:      On,
 		LeftAfter: 5 * time.Second,
 		LeastStay: 12 * time.Second,
 		Questions: []string{"question_origin", "question_purpose", "question_stay"},
@@ -55,6 +67,9 @@ func (s *Settings) Check(report func(key, problem string)) {
 	}
 	if s.LeastStay < time.Second || s.LeastStay >= s.Timeout {
 		report("least_stay", fmt.Sprintf("is %v; it must be from 1s to under the timeout", s.LeastStay))
+	}
+	if s.Cues != On && s.Cues != Off {
+		report("cues", fmt.Sprintf("is %.20q; it must be on or off", s.Cues))
 	}
 	if len(s.Questions) > maxQuestions {
 		report("questions", fmt.Sprintf("has %d questions; the limit is %d", len(s.Questions), maxQuestions))

@@ -65,6 +65,8 @@ func schemaOf(t reflect.Type) *schema {
 		return enum(hazards[:]...)
 	case reflect.TypeFor[booth.Check]():
 		return enum(booth.RoutineChecks()...)
+	case reflect.TypeFor[booth.Switch]():
+		return enum(booth.On, booth.Off)
 	case reflect.TypeFor[facefiles.Embedder]():
 		return enum(facefiles.MBF, facefiles.MFN, facefiles.Dlib, facefiles.Custom)
 	}

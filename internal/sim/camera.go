@@ -121,6 +121,8 @@ func (c *camera) Report() perception.Face {
 
 func (*camera) CanVerify() bool { return true }
 
+func (*camera) DetectsAttacks() bool { return true }
+
 func (c *camera) Listed() int { return c.watchlist }
 
 func (c *camera) MatchThreshold() perception.LogRatio { return c.calibration.MatchThreshold() }
@@ -152,11 +154,11 @@ func (c *camera) picture(now frame.Time) (perception.Face, bool) {
 	}
 
 	report := &c.crossing.report
-	report.Time, report.Fault = now, perception.NoFace
+	report.Time, report.Fault, report.Yaw = now, perception.NoFace, perception.Observation[float64]{}
 	report.Faces, report.Beyond = perception.Observe(seen.count, 1), perception.Observe(beyond, 1)
 	report.Where, report.Range, report.Second = perception.Observation[perception.Box]{}, c.rangeOf(seen.nearest), c.rangeOf(seen.second)
 	if v := c.world.visit; seen.nearest != nil && v.Arrived > 0 {
-		report.Where, report.Fault = perception.Observe(headBox(seen.nearest), 1), v.Capture()
+		report.Where, report.Fault, report.Yaw = perception.Observe(headBox(seen.nearest), 1), v.Capture(), perception.Observe(v.Yaw(), 1)
 		if report.Fault == "" && c.draws.Float64() > 1/c.noise() {
 			report.Fault = perception.BadLight
 		}
@@ -188,7 +190,9 @@ func (c *camera) lookAt(t *people.Traveller) {
 		return
 	}
 	x.subject = t
-	x.report.Looks++
+	if x.report.Looks++; x.report.Looks >= identity.FirstLooks {
+		x.report.Live = t.SeemsLive
+	}
 	weight := x.looks.Add(c.quality())
 	x.toList.add(t.NearestListed.InPictures(c.draws, 1), weight)
 	c.search(perception.Traveller, x.toList.averaged(&x.looks))

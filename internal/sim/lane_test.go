@@ -209,12 +209,16 @@ func TestLeaksLowerTrustInTheSamePeople(t *testing.T) {
 	const travellers = 30
 	safe := play(t, Options{Scenario: people.Genuine}, travellers)
 	leaked := play(t, Options{Scenario: people.Genuine, Leaked: []string{"data_page"}}, travellers)
-	if leaked.trust() >= safe.trust() {
-		t.Errorf("mean trust is %.3f with leaks and %.3f without", leaked.trust(), safe.trust())
-	}
+	var change float64 // A referral for another cause would swamp it.
 	for i, s := range safe.summaries {
+		if other := leaked.summaries[i]; s.Recommendation == message.Proceed && other.Recommendation == message.Proceed {
+			change += other.Trust.P - s.Trust.P
+		}
 		if other := leaked.summaries[i].Reference; s.Reference != "" && other != "" && other != s.Reference {
 			t.Errorf("traveller %d is someone else", i+1)
 		}
+	}
+	if change >= 0 {
+		t.Errorf("leaks changed the trust in those who proceed by %.3f in all", change)
 	}
 }

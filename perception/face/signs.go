@@ -30,16 +30,16 @@ const (
 type signsOfLife struct {
 	// These outlast a track, since its templates may.
 	scored, lapses int
+	shortfall      float64 // of the scores from the threshold, as a cumulative sum
 	refuted        bool
 
 	lifeOnTrack
 }
 
 type lifeOnTrack struct {
-	scoreDue  frame.Time
-	live      int     // pictures
-	lapsed    bool    // the latest scored as an attack
-	shortfall float64 // of the scores from the threshold, as a cumulative sum
+	scoreDue frame.Time
+	live     int  // pictures
+	lapsed   bool // the latest scored as an attack
 
 	movement movement
 	watching bool

@@ -44,11 +44,12 @@ type thermometer struct {
 	breath                  *rhythm.Meter
 	breathing               perception.Observation[perception.PerMinute]
 	judged                  frame.Time
+	noCues                  bool
 }
 
 func (t *thermometer) reset() {
 	t.breath.Reset()
-	*t = thermometer{breath: t.breath}
+	*t = thermometer{breath: t.breath, noCues: t.noCues}
 }
 
 // view is a face in an image.
@@ -72,10 +73,12 @@ func (t *thermometer) measure(v view, elapsed float64, report *perception.Heat) 
 	}
 	t.skin.add(skin-v.drift, elapsed, skinLag)
 	quality := report.Face.Quality * perception.Quality(min(float64(v.box.Dx())/detailedFace, 1))
-	if t.baseline.time < baselineTime {
+	switch {
+	case t.noCues:
+	case t.baseline.time < baselineTime:
 		t.baseline.add(skin-v.drift, elapsed, baselineTime)
 		t.baselineWidth = v.box.Dx()
-	} else {
+	default:
 		// A face that comes nearer fills its pixels better, and only seems to warm.
 		sameRange := float32(min(v.box.Dx(), t.baselineWidth)) / float32(max(v.box.Dx(), t.baselineWidth))
 		report.Warming = perception.Observe(t.skin.value-t.baseline.value, quality*perception.Quality(sameRange*sameRange))
@@ -88,8 +91,10 @@ func (t *thermometer) measure(v view, elapsed float64, report *perception.Heat) 
 	if v.box.Dx() < detailedFace {
 		return
 	}
-	t.listen(v, skin)
-	report.Breathing = t.breathing
+	if !t.noCues {
+		t.listen(v, skin)
+		report.Breathing = t.breathing
+	}
 	if eyes, canthus, found := v.eyes(skin); found {
 		t.canthus.add(canthus-v.drift, elapsed, skinLag)
 		report.Eyes = perception.Observe(v.fractions(eyes), report.Face.Quality)

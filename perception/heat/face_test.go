@@ -32,6 +32,15 @@ func TestWarmingIsTheFacesAndNotTheSensors(t *testing.T) {
 	}
 }
 
+func TestWithoutCuesNoWarmingOrBreathingIsMeasured(t *testing.T) {
+	l := newLane(1, lepton3, heat.Options{})
+	l.SetCues(false)
+	l.admit()
+	if l.Wait(30); l.Report.Warming.Known() || l.Report.Breathing.Known() || !l.Report.Face.Known() {
+		t.Errorf("got %+v", l.Report)
+	}
+}
+
 func TestASensorThatIsWarmingUpGivesPresenceButNoTemperature(t *testing.T) {
 	l := newLane(1, mlx90640, heat.Options{})
 	l.Spoil = func(image *frame.Thermal) bool { image.Settling = image.Time.Seconds() < 6; return true }

@@ -56,6 +56,9 @@ func New(options Options) *Analyser {
 	return &Analyser{options: options.withDefaults(), face: thermometer{breath: rhythm.NewMeter(rhythm.Breathing)}}
 }
 
+// SetCues says whether a face's warming and breathing are measured, as they are at first.
+func (a *Analyser) SetCues(on bool) { a.face.noCues = !on }
+
 // Reset forgets what was measured of the traveller. It keeps the room, and
 // whether someone is in it.
 func (a *Analyser) Reset() {

@@ -107,6 +107,7 @@ func (e entry) document(d *Document) {
 func (e entry) face(f *Face, portrait bool) {
 	observe(e, livenessNode, f.Liveness)
 	observe(e, hostLivenessNode, f.HostLiveness)
+	observe(e, cameraLivenessNode, f.CameraLiveness)
 	e.ratio(listSeenNode, f.Listed)
 
 	if f.Source == "" || !portrait || !f.Match.Known() {
@@ -121,7 +122,7 @@ func (e entry) face(f *Face, portrait bool) {
 		return
 	}
 	e.ratio(faceSeenNode, f.Match)
-	observe(e, faceResultNode, choose(f.Matched && f.HostLiveness != Failed, "passed", "failed"))
+	observe(e, faceResultNode, choose(f.Matched && f.HostLiveness != Failed && f.CameraLiveness != Failed, "passed", "failed"))
 	good := min(f.Match.Quality, 1)
 	if f.Source == Poor {
 		good /= 2

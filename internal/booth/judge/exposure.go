@@ -18,6 +18,9 @@ type Exposure struct {
 	Face     float64 `json:"face"`
 }
 
+// PortraitAtRisk reports whether the leaks may well have given away the portrait.
+func (x Exposure) PortraitAtRisk() bool { return x.Face >= 0.1 }
+
 // leakNodes are in the order of Exposure's chances.
 var leakNodes = [...]Node{bookingLeakedNode, documentLeakedNode, portraitLeakedNode}
 

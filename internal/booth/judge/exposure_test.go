@@ -39,6 +39,7 @@ func TestEveryLeakRaisesRiskAndLowersTrustButItsVictimProceeds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		f := clean()
 		f.Exposure, _ = c.Weigh(rapid.SliceOfN(rapid.SampledFrom(names), 1, message.MaxLeaked).Draw(t, "leaked"))
+		f.Face.Challenge = Passed
 		with := j.Assess(&f)
 		if *with.Hazards[message.Impostor].P <= *without.Hazards[message.Impostor].P || with.Trust.P >= without.Trust.P {
 			t.Fatalf("%+v: impostor %v, trust %v", f.Exposure, *with.Hazards[message.Impostor].P, with.Trust.P)

@@ -44,10 +44,11 @@ func (m Measure) Known() bool { return m.Quality > 0 }
 // Verdict is the result of one test. It is empty if the test was not made.
 type Verdict string
 
-// The verdicts. The last two apply to chips only.
+// The verdicts. Unreadable and Absent apply to chips only.
 const (
 	Passed     Verdict = "passed"
 	Failed     Verdict = "failed"
+	Pending    Verdict = "pending"
 	Unreadable Verdict = "unreadable"
 	Absent     Verdict = "absent"
 )
@@ -188,6 +189,11 @@ type Face struct {
 	// enough to fail it.
 	LivenessDoubted bool    `json:"liveness_doubted,omitempty"`
 	HostLiveness    Verdict `json:"host_liveness,omitempty"`
+	// CameraLiveness is empty if the camera cannot detect attacks.
+	CameraLiveness Verdict `json:"camera_liveness,omitempty"`
+	Challenge      Verdict `json:"challenge,omitempty"` // of head turns
+	// Excused is set if a challenge is due, and the traveller is seated or cannot turn.
+	Excused bool `json:"excused,omitempty"`
 }
 
 // Mismatched reports whether the pictures speak against the portrait. A few that

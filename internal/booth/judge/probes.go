@@ -8,7 +8,7 @@ type Probe []Node
 // The probes.
 var (
 	ProbeDocument = Probe{scanNode}
-	ProbeFace     = Probe{faceSeenNode, listSeenNode, livenessNode}
+	ProbeFace     = Probe{faceSeenNode, listSeenNode, livenessNode, cameraLivenessNode}
 	ProbeLiveness = Probe{livenessNode}
 	ProbeCrowd    = Probe{cameraCountNode, thermalCountNode, radarCountNode}
 	ProbeVoice    = Probe{voiceNode, delayNode, slurringNode}

@@ -152,10 +152,13 @@ var proofs = declareProofs([]proof{{
 	}},
 }, {
 	name: "live", stage: message.Authentication, follows: "face_match",
-	establishedBy: condition{"Heat or the host finds the face live, and no sensor disagrees", func(f *Findings) bool {
-		return (f.Face.Liveness == Passed || f.Face.HostLiveness == Passed) && !f.Face.LivenessDoubted
+	establishedBy: condition{"The camera, heat or the host finds the face live, and no sensor disagrees", func(f *Findings) bool {
+		return (f.Face.CameraLiveness == Passed || f.Face.Liveness == Passed || f.Face.HostLiveness == Passed) && !f.Face.LivenessDoubted
 	}},
 	refutedBy: []clause{{
+		holds:  func(f *Findings) bool { return f.Face.CameraLiveness == Failed },
+		reason: cameraLivenessFailed, substate: "not_live",
+	}, {
 		holds:  func(f *Findings) bool { return f.Face.Liveness == Failed },
 		reason: livenessFailed, substate: "not_live",
 	}, {
@@ -166,7 +169,24 @@ var proofs = declareProofs([]proof{{
 		holds:  func(f *Findings) bool { return f.Stay == Watching || f.Stay == Away },
 		reason: livenessUnknown, substate: "liveness_unknown", waits: true,
 	}, {
+		holds:  func(f *Findings) bool { return f.Face.CameraLiveness == Pending },
+		reason: livenessUnknown, substate: "liveness_unknown", checks: []Check{"look", "liveness"},
+	}, {
 		reason: livenessUnknown, substate: "liveness_unknown", checks: []Check{"liveness"},
+	}},
+}, {
+	name: "challenge", stage: message.Authentication, follows: "face_match",
+	only: condition{"the portrait may have leaked, and the traveller is not seated and can turn", func(f *Findings) bool {
+		return f.Exposure.PortraitAtRisk() && !f.Face.Excused
+	}},
+	establishedBy: condition{"The head made five turns as asked, in random order, and missed at most one", func(f *Findings) bool { return f.Face.Challenge == Passed }},
+	refutedBy: []clause{{
+		holds:  func(f *Findings) bool { return f.Face.Challenge == Failed },
+		reason: reason("challenge_failed", "The head turned the other way than was asked, twice."), substate: "challenge_failed",
+	}},
+	unknownAs: []clause{{
+		reason:   reason("challenge_unanswered", "The portrait may have leaked, and the head did not turn as asked. The kiosk may not know these prompts."),
+		substate: "challenge_unanswered", checks: []Check{"turn_head"},
 	}},
 }, {
 	name: "alone", stage: message.Authentication, follows: "face_match",

@@ -47,6 +47,7 @@ func (f *Findings) causes(o *Obstacles) []cause {
 		face, listed,
 		{findings: ProbeLiveness, raised: livenessFailed},
 		{findings: Probe{hostLivenessNode}, raised: hostLivenessFailed},
+		{findings: Probe{cameraLivenessNode}, raised: cameraLivenessFailed},
 		{findings: append(Probe{seenAgainNode}, ProbeCrowd...), raised: secondPerson, lowers: travellerAlone},
 		echo, implant,
 		{findings: Probe{voiceNode, delayNode, warmingNode, tensionNode}, raised: signsOfStress, advisory: true},

@@ -23,6 +23,7 @@ type passport struct {
 	expires time.Time
 	owner   person
 	advance string // "", "cleared", "flagged" or "malformed"
+	leaked  bool   // its portrait, as a clearance says
 
 	// referredIn holds the crossings whose referral of it still stands.
 	referredIn []string
@@ -53,6 +54,8 @@ type visit struct {
 	askedAt        frame.Time    // when people were first asked to step back
 	followerFor    time.Duration
 	follower       bool // stayed in plain view long after that, and is still there
+
+	turns, turnedFor int // of the head as asked, and the prompt of the latest
 
 	vouched, notLive bool
 	uploads          int  // under way
@@ -119,6 +122,7 @@ func (w *world) proven(v *visit, p *passport) bool {
 func (w *world) lacking(v *visit) string {
 	for what, has := range map[string]bool{
 		"a proven passport":  slices.ContainsFunc(v.scans, func(s scan) bool { return w.proven(v, s.passport) }),
+		"the challenge":      v.turns >= 5 || !w.site.referenceKey || slices.ContainsFunc(v.scans, func(s scan) bool { return !s.leaked || s.advance != "cleared" }),
 		"a look at the face": v.face != "" && w.time.Sub(v.faceAt) <= 3*time.Second && !w.dead[frame.CameraSensor],
 		"the least stay":     w.time.Sub(v.began) >= w.site.leastStay,
 		"a sign of life":     (v.vouched || v.warm) && v.coldFor == 0,

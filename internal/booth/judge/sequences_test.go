@@ -102,7 +102,7 @@ func (w *world) sequence() {
 		good.chip, good.features = pick(w, "absent", ""), "passed"
 	}
 	w.note("--- %s, with passport %s", p.owner, p.zone.Number)
-	w.standing, w.follower, w.cold = p.owner, false, false
+	w.standing, w.follower, w.cold, w.turnsHead = p.owner, false, false, len(w.visits)%3 > 0
 	script := []func(){
 		w.mend,
 		func() { w.post("/v1/crossings", "") },
@@ -142,7 +142,8 @@ func (w *world) newPassport() *passport {
 	if w.chance(0.03) {
 		p.owner = listedPerson
 	}
-	if w.passports = append(w.passports, p); slices.Contains(w.site.required, "pre_screening") && w.chance(0.8) {
+	p.leaked = len(w.passports)%12 == 5
+	if w.passports = append(w.passports, p); slices.Contains(w.site.required, "pre_screening") && w.chance(0.8) || p.leaked {
 		p.advance = "cleared"
 		w.publish()
 	}

@@ -32,7 +32,7 @@ var stages = [numStages]stage{{
 	settled:  func(f *Findings) bool { return f.Document.Rejected() || f.Document.Clean() },
 }, {
 	name: message.Authentication, looksFor: impostorNode, credible: yesNoNode("authentication_credible"),
-	findings: Probe{faceSeenNode, listSeenNode, livenessNode, hostLivenessNode},
+	findings: Probe{faceSeenNode, listSeenNode, livenessNode, hostLivenessNode, cameraLivenessNode},
 	passed:   func(*Findings) string { return "matched" },
 	settled:  func(f *Findings) bool { return f.Document.Portrait && f.Face.Match.Known() },
 }, {

@@ -78,6 +78,7 @@ type world struct {
 	standing  person         // at the kiosk, or nobody
 	follower  bool
 	cold      bool // the face is a picture
+	turnsHead bool // when asked
 	dead      [frame.NumSensors]bool
 	listLost  bool
 	passports []*passport
@@ -254,10 +255,21 @@ func (w *world) wait(d time.Duration) {
 		}
 		if v := w.open(); v != nil && !w.dead[frame.CameraSensor] {
 			w.witness(v)
+			w.camera.report.Yaw = perception.Observe(w.turn(v), 1)
 			agent.Observe(w.agent, w.camera.look(w.time, w.standing, people))
 			w.settle()
 		}
 	}
+}
+
+// turn returns the traveller's yaw in the next picture.
+func (w *world) turn(v *visit) float64 {
+	p := w.state().Prompt
+	if p == nil || !strings.HasPrefix(p.Code, "turn_head") || !w.turnsHead || w.camera.report.Yaw.Value != 0 {
+		return 0
+	}
+	v.turns, v.turnedFor = v.turns+count(p.ID != v.turnedFor), p.ID
+	return float64(60*count(p.Code == "turn_head_left") - 30)
 }
 
 // witness notes what the next picture shows.
@@ -329,7 +341,8 @@ func (w *world) publish() {
 	var entries []string
 	for _, p := range w.passports {
 		if p.advance != "" {
-			entries = append(entries, fmt.Sprintf(`{"reference":%q,"expires":"2090-01-01T00:00:00Z","level":%q}`, p.reference(), p.advance))
+			entries = append(entries, fmt.Sprintf(`{"reference":%q,"expires":"2090-01-01T00:00:00Z","level":%q,"leaked":[%s]}`,
+				p.reference(), p.advance, strings.Repeat(`"portrait"`, count(p.leaked))))
 		}
 	}
 	w.version++
@@ -362,6 +375,7 @@ type camera struct {
 func (*camera) Begin()                              {}
 func (c *camera) Reset()                            { *c = camera{listed: c.listed} }
 func (*camera) CanVerify() bool                     { return true }
+func (*camera) DetectsAttacks() bool                { return false }
 func (c *camera) Listed() int                       { return c.listed }
 func (*camera) MatchThreshold() perception.LogRatio { return 4 }
 

@@ -9,6 +9,8 @@ type gaze struct {
 	habit   perception.CaptureFault // until told otherwise
 	forGood bool                    // no prompt mends it
 	away    Span                    // the latest glance elsewhere
+	aside   Span                    // having been asked to turn the head
+	yaw     float64                 // degrees, meanwhile
 	heeding Span                    // the camera, having been asked to
 }
 
@@ -40,6 +42,23 @@ func (v *Visit) faceCamera(asked perception.CaptureFault) {
 	}
 }
 
+// turnHead turns the head, and then faces the camera again.
+func (v *Visit) turnHead(toLeft bool) {
+	v.gaze.aside, v.gaze.yaw = Span{v.now, v.now.Add(v.delay(toTurnHead))}, 30
+	if toLeft == mixesUpSides.happens(v.rand) {
+		v.gaze.yaw = -30
+	}
+	v.gaze.heeding = Span{v.now, v.gaze.aside.To.Add(looksAhead.draw(v.rand))}
+}
+
+// Yaw returns the degrees by which the head is turned to the traveller's left, as asked.
+func (v *Visit) Yaw() float64 {
+	if v.gaze.aside.Holds(v.now) {
+		return v.gaze.yaw
+	}
+	return 0
+}
+
 // Capture returns what is wrong with a picture of the traveller taken now.
 func (v *Visit) Capture() perception.CaptureFault {
 	distracted := v.gaze.away.Holds(v.now) || v.reader.watched.Holds(v.now)
@@ -48,7 +67,7 @@ func (v *Visit) Capture() perception.CaptureFault {
 		return perception.NoFace
 	case v.Walking():
 		return perception.Blurred
-	case distracted && !v.gaze.heeding.Holds(v.now):
+	case v.gaze.aside.Holds(v.now), distracted && !v.gaze.heeding.Holds(v.now):
 		return perception.TurnedAway
 	}
 	return v.gaze.habit

@@ -29,6 +29,7 @@ var (
 	toAnswer          = lasting{2.5, 0.35}
 	toHearSilence     = lasting{0.8, 0.1} // after which the host takes an answer as given
 	toTapAnswer       = lasting{1.5, 0.4} // yes or no, on the screen
+	toTurnHead        = lasting{1.5, 0.3}
 	toTurnAround      = lasting{4.0, 0.2}
 	toDeclare         = lasting{3.0, 0.3} // a companion, once asked
 	toFetchOfficer    = lasting{4.0, 0.3}
@@ -54,6 +55,7 @@ var implant = body.Object{Material: body.Metal, Cover: 0.1, Thickness: 0.01}
 // What any traveller may do. All assumed.
 const (
 	knowsTheKiosk  chance = 0.50 // presents the document unasked
+	mixesUpSides   chance = 0.03 // in any one turn of the head
 	obeys          chance = 0.92 // any one instruction
 	answers        chance = 0.93 // any one question
 	declaresNeed   chance = 0.70 // being seated, or unable to speak
@@ -139,6 +141,14 @@ var (
 const (
 	betweenPictures = 0.45  // of one take
 	strangerScatter = 0.014 // the deviation of a stranger's distance, from one picture to the next
+)
+
+// The camera's attack detection. It found every recorded clip of a live person
+// live, but 4 of 204 studio pictures scored under its threshold. Those are taken
+// as people whom it never finds live, and one of the four as refuted. It passes a mask.
+const (
+	neverSeemsLive chance = 3.0 / 204
+	seemsAnAttack  chance = 1.0 / 204
 )
 
 // What those sets cannot show. All assumed.

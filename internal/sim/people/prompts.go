@@ -45,6 +45,8 @@ func (v *Visit) follow(code string) {
 		v.faceCamera(fault)
 	case code == "one_at_a_time" && v.stepped != nil:
 		v.stepped()
+	case code == "turn_head_left" || code == "turn_head_right":
+		v.turnHead(code == "turn_head_left")
 	case code == "turn_around" && v.Scenario != Seated:
 		v.Turn = Span{v.now, v.now.Add(v.delay(toTurnAround))}
 	}

@@ -8,6 +8,8 @@ package people
 import (
 	"math/rand/v2"
 	"time"
+
+	"example.org/edge-agent/perception"
 )
 
 // Advance is what central says of a traveller before they arrive.
@@ -33,7 +35,9 @@ type Traveller struct {
 	// that of whoever stands with them, or owns a document that they hand in.
 	NearestListed, OtherListed Likeness
 	Live                       bool // what the host's liveness check will say
-	Implant                    bool
+	// SeemsLive is what the camera will say, once it has seen enough.
+	SeemsLive perception.Observation[bool]
+	Implant   bool
 	// Arousal and Slurring are in standard deviations from calm and sober.
 	Arousal, Slurring float64
 
@@ -93,6 +97,9 @@ func (g *Generator) draw(scenario Scenario, today time.Time) *Traveller {
 		clumsiness:    mood.clumsiness,
 	}
 	t.OtherListed = nearestStranger(rand.New(rand.NewPCG(t.Seed, 2)), hardGroup, g.watchlist)
+	if r := rand.New(rand.NewPCG(t.Seed, 3)); !neverSeemsLive.happens(r) {
+		t.SeemsLive = perception.Observe(!seemsAnAttack.happens(r), 1)
+	}
 	flagged := flagsInnocent
 	switch scenario {
 	case Impostor:
