@@ -34,6 +34,7 @@ type passport struct {
 type scan struct {
 	*passport
 	taken, misread bool
+	numberRead     bool // in spite of that
 	chip, features string
 	portrait       person
 }
@@ -105,6 +106,8 @@ func (w *world) proven(v *visit, p *passport) bool {
 	featurePasses := 0
 	for _, s := range v.scans {
 		if s.passport != p || s.misread {
+			// The check digits vouch for the number, though the issuer is misread.
+			featurePasses += count(s.passport == p && s.taken && s.numberRead && s.features == "passed")
 			continue
 		}
 		chipNoticed = chipNoticed || s.chip == "unreadable"

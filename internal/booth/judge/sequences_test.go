@@ -30,14 +30,17 @@ var (
 // sequencesInABooth share its state folder, so each meets what the others left.
 const sequencesInABooth = 20
 
-// play runs so many sequences, and returns the first breach of the rule.
-func play(t *testing.T, n int, advice map[message.Recommendation]int) (err error) {
+// play runs so many sequences, or until it has found enough breaches of the rule.
+func play(t *testing.T, n, enough int, advice map[message.Recommendation]int) error {
+	var breaches []error
 	root := t.TempDir()
-	for seed := *firstSeed; n > 0 && err == nil; seed, n = seed+1, n-sequencesInABooth {
+	for seed := *firstSeed; n > 0 && len(breaches) < enough; seed, n = seed+1, n-sequencesInABooth {
 		dir := filepath.Join(root, fmt.Sprint(seed))
-		err = errors.Join(playBooth(dir, seed, advice), os.RemoveAll(dir))
+		if err := errors.Join(playBooth(dir, seed, advice), os.RemoveAll(dir)); err != nil {
+			breaches = append(breaches, err)
+		}
 	}
-	return err
+	return errors.Join(breaches...)
 }
 
 func playBooth(dir string, seed uint64, advice map[message.Recommendation]int) (err error) {
@@ -68,7 +71,7 @@ func TestNobodyProceedsWithoutProofAndNothingAdverseIsForgotten(t *testing.T) {
 	if testenv.Race {
 		n /= 10
 	}
-	if err := play(t, n, advice); err != nil {
+	if err := play(t, n, 8, advice); err != nil {
 		t.Fatal(err)
 	}
 	if t.Logf("%d sequences: %v", n, advice); advice[message.Proceed] < n/5 || advice[message.None] == 0 {
@@ -82,7 +85,7 @@ func TestTheSequencesNoticeEveryRowThatIsTakenOut(t *testing.T) {
 	}
 	for _, name := range judge.ProofNames() {
 		restore := judge.WithoutProof(name)
-		err := play(t, 20_000, map[message.Recommendation]int{})
+		err := play(t, 20_000, 1, map[message.Recommendation]int{})
 		if restore(); err == nil {
 			t.Errorf("nothing goes wrong without the proof %s", name)
 		} else {
@@ -275,7 +278,7 @@ func (w *world) handIn(s scan, flaw string) {
 	case "digit":
 		zone.Checked = false
 	case "issuer":
-		zone.Issuer = "QQQ"
+		zone.Issuer, s.numberRead = "QQQ", true
 	case "portrait":
 		request.Portrait, s.portrait = []byte("junk"), ""
 	case "issued":
