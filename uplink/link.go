@@ -23,6 +23,9 @@ type Outbox interface {
 	SetDelivered(seq uint64)
 	// Reader starts at the first record whose number is at least from.
 	Reader(from uint64) Reader
+	// Appended receives a value when there are new records. It may be nil if the
+	// outbox never grows.
+	Appended() <-chan struct{}
 }
 
 // Reader reads an outbox in order.
@@ -126,16 +129,13 @@ func signal(c chan<- struct{}) {
 	}
 }
 
-// Wake says that the outbox has new records.
-func (l *Link) Wake() { signal(l.wake) }
-
 // Retain publishes a retained message, and again on each connection. Of several
 // of one kind, only the latest may be sent.
 func (l *Link) Retain(kind message.Kind, payload []byte) {
 	l.mu.Lock()
 	l.retained[kind], l.unsent[kind] = payload, true
 	l.mu.Unlock()
-	l.Wake()
+	signal(l.wake)
 }
 
 // StatusChanged has the booth's status published again.
@@ -145,7 +145,7 @@ func (l *Link) StatusChanged() { l.Retain(message.KindStatus, nil) }
 // and makes another.
 func (l *Link) Reconnect() {
 	l.renew.Store(true)
-	l.Wake()
+	signal(l.wake)
 }
 
 // Resend publishes delivered records again, whenever no new ones wait.
@@ -161,7 +161,7 @@ func (l *Link) Resend(records message.Range) {
 	}
 	l.resend = records
 	l.mu.Unlock()
-	l.Wake()
+	signal(l.wake)
 }
 
 // Condition returns how the link is doing.

@@ -219,6 +219,7 @@ func (s *session) run(ctx context.Context) error {
 				deadline.Reset(s.Broker.timeout())
 			}
 			s.send(message.KindReply, reply)
+		case <-s.Outbox.Appended():
 		case <-s.wake:
 		case <-overdue:
 			if s.excused() {

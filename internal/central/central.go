@@ -102,7 +102,7 @@ func Open(options Options) (_ *Central, err error) {
 	}
 	c.journal, err = journal.Open(JournalDir(options.StateDir), journal.Options{
 		Address: c.address, MaxBytes: options.Journal.maxBytes(), Keep: options.Journal.keep(),
-		Committed: c.wakeLink, Volatile: options.Volatile, System: options.System, WrapFile: options.WrapFile,
+		Volatile: options.Volatile, System: options.System, WrapFile: options.WrapFile,
 	})
 	if err != nil {
 		return nil, errors.Join(err, unlock(c.lock))

@@ -23,12 +23,6 @@ func (c *Central) newLink() *uplink.Link {
 	})
 }
 
-func (c *Central) wakeLink() {
-	if c.link != nil {
-		c.link.Wake()
-	}
-}
-
 // declareTooLarge tells consumers of a record that they will not get. A summary's
 // advice goes with it, since that may be a referral.
 func declareTooLarge(j *journal.Journal) func(uplink.Record, int) error {

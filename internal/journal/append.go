@@ -193,8 +193,9 @@ func (j *Journal) publish(group []*request, end int64) error {
 	}
 	j.last, at.size = j.mark.Last, end
 	j.mu.Unlock()
-	if j.options.Committed != nil {
-		j.options.Committed()
+	select {
+	case j.appended <- struct{}{}:
+	default:
 	}
 	return err
 }

@@ -17,7 +17,8 @@ type Log struct {
 	dir     string
 	address message.Address
 
-	past past
+	past     past
+	appended chan struct{} // nil unless a Journal writes the log
 
 	mu        sync.RWMutex
 	id        string // changed under the journal's writeMu too
@@ -49,6 +50,10 @@ func (l *Log) ID() string { return l.Extent().ID }
 
 // Address returns the booth that the journal belongs to.
 func (l *Log) Address() message.Address { return l.address }
+
+// Appended receives a value when new records can be read. Several appends may
+// share one value, and it serves one receiver.
+func (l *Log) Appended() <-chan struct{} { return l.appended }
 
 // Extent is how far a journal reaches.
 type Extent struct {

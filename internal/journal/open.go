@@ -22,8 +22,6 @@ type Options struct {
 	MaxBytes int64
 	Keep     time.Duration // for delivered records
 
-	// Committed, if set, is called when new records can be read. It must not block.
-	Committed func()
 	// Volatile leaves out every sync, for simulations.
 	Volatile bool
 	// System and WrapFile, if set, let a simulation bring faults to the clock
@@ -96,6 +94,7 @@ func Open(dir string, options Options) (*Journal, error) {
 		ranBefore: max(time.Duration(found.mark.Running)*time.Second, found.newest.running),
 		cited:     map[string]uint64{}, unchecked: found.segments,
 	}
+	j.appended = make(chan struct{}, 1)
 	j.mark.Format, j.mark.Boot, j.mark.Last = format, bootID(), j.last
 	if found.newest.Seq > j.mark.NoteAfter {
 		j.mark.Note, j.mark.NoteAfter = note{}, 0
