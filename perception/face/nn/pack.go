@@ -10,6 +10,9 @@ import (
 const (
 	// inputLimit is the largest quantised input. Winograd's transform adds four.
 	inputLimit = math.MaxInt16 / 4
+	// usualLoad is the most that a channel is given if it must be rounded anyway. A
+	// heavier one would coarsen the inputs of all the others. See kernel.Set.Limit.
+	usualLoad = 200
 	// winogradTerms is the number of products behind each 2x2 pixels.
 	winogradTerms = 16
 )
@@ -61,16 +64,28 @@ func packBytes(block []kernel.Vector, lane int, weights []float32) {
 		return
 	}
 	// Weights that were once bytes, scaled by a power of two, lose nothing.
+	exact := false
 	for grid := math.Exp2(math.Ceil(math.Log2(step))); grid <= max(-lowest, highest); grid *= 2 {
 		if !slices.ContainsFunc(weights, func(w float32) bool { return math.Remainder(float64(w), grid) != 0 }) {
-			step = grid
+			step, exact = grid, true
+		}
+	}
+	alone := make([]kernel.Quads, ceilDiv(len(weights), 4))
+	for ; ; step *= 1.02 {
+		for i, w := range weights {
+			alone[i/4][lane][i%4] = int8(math.Round(float64(w) / step))
+		}
+		if exact || kernel.Load(alone) <= usualLoad {
+			break
 		}
 	}
 	block[kernel.Scale][lane] = float32(step)
 	totals, quads := &kernel.View[[lanes]int32](block)[kernel.Weights], kernel.View[kernel.Quads](block[kernel.Weights+1:])
-	for i, w := range weights {
-		rounded := int8(math.Round(float64(w) / step))
-		quads[i/4][lane][i%4], totals[lane] = rounded, totals[lane]+int32(rounded)
+	for i := range alone {
+		quads[i][lane] = alone[i][lane]
+		for _, w := range alone[i][lane] {
+			totals[lane] += int32(w)
+		}
 	}
 }
 
