@@ -28,7 +28,7 @@ func runCommand() *cobra.Command {
 	path := configFlag(cmd)
 	once := cmd.Flags().Bool("once", false, "replay the files at full speed, close the open crossing, deliver the journal and exit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		spareMemory()
+		service.TuneRuntime()
 		options := agent.Options{Version: cli.Version(), Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
 		if !*once {
 			return service.Run(cmd.Context(), *path, options)

@@ -1,47 +1,39 @@
 package console
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 
 	"example.org/edge-agent/uplink/message"
 )
 
 // AskHealth gets the health of the booth that runs with this config, on this
-// machine. It does without http.Client, which the binary has no other use for.
+// machine.
 func (c *Config) AskHealth(ctx context.Context) (health message.Health, err error) {
 	token, err := c.Token()
 	if err != nil {
 		return health, err
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", c.Listen)
-	if err != nil {
-		return health, err
-	}
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	defer conn.Close()
-	stream := conn
+	url := "http://" + c.Listen + "/v1/health"
 	if c.CertFile != "" {
-		stream = tls.Client(conn, &tls.Config{InsecureSkipVerify: true, VerifyConnection: c.isOwnCertificate})
+		url = "https://" + c.Listen + "/v1/health"
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://localhost/v1/health", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return health, err
 	}
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
-	if err := request.Write(stream); err != nil {
-		return health, err
-	}
-	response, err := http.ReadResponse(bufio.NewReader(stream), request)
+	request.Host = "localhost"
+	// A transport of its own uses no proxy and follows no redirect.
+	transport := http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true, VerifyConnection: c.isOwnCertificate}}
+	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return health, err
 	}

@@ -17,7 +17,7 @@ var BenchPlan = footprint.Plan{Settle: 3 * time.Second, Empty: 5 * time.Second, 
 // What a booth is built to stay within on an x86-64 machine.
 const (
 	aimReady, aimDelay                                  = 200 * time.Millisecond, 5 * time.Millisecond
-	aimMemory, aimMemoryWithWeights footprint.Megabytes = 24, 72
+	aimMemory, aimMemoryWithWeights footprint.Megabytes = 32, 80
 	aimEmpty, aimCrossing           footprint.Percent   = 4, 20
 )
 

@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
@@ -22,7 +20,7 @@ import (
 const (
 	specimen = "P<UTOSPECIMEN<<TRAVELLER<<<<<<<<<<<<<<<<<<<<\nL898902C36UTO7408122<6804152<<<<<<<<<<<<<<<8"
 
-	patience = 20 * time.Second
+	callTimeout = 20 * time.Second
 	// A crossing of the rush lasts up to longestStay, so that its end falls
 	// anywhere in the sensors' work. One in documentEvery has a document.
 	longestStay   = 40 * time.Millisecond
@@ -38,32 +36,17 @@ type host struct {
 	portrait  []byte
 	summaries <-chan Arrival
 
-	line    *line
 	matched int
 }
 
-// line is a connection to the local API. It does without http.Client, which the
-// binary has no other use for.
-type line struct {
-	net.Conn
-	answers *bufio.Reader
-}
-
-func (h *host) dial(ctx context.Context) (*line, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", h.address)
-	return &line{conn, bufio.NewReader(conn)}, err
-}
-
-// send returns the body of the answer, which must come within a time.
-func (l *line) send(method, path string, body []byte, within time.Duration) (io.ReadCloser, error) {
-	head := fmt.Appendf(nil, "%s /v1/%s HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n", method, path, len(body))
-	if err := l.SetDeadline(time.Now().Add(within)); err != nil {
+// call makes a call to the local API, and returns the body of a successful answer.
+func (h *host) call(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+h.address+"/v1/"+path, bytes.NewReader(body))
+	if err != nil {
 		return nil, err
 	}
-	if _, err := l.Write(append(head, body...)); err != nil {
-		return nil, err
-	}
-	response, err := http.ReadResponse(l.answers, nil)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return nil, err
 	} else if response.StatusCode == http.StatusOK {
@@ -77,12 +60,14 @@ func (l *line) send(method, path string, body []byte, within time.Duration) (io.
 	return nil, errors.Join(fmt.Errorf("%s: %s", path, bytes.TrimSpace(problem)), err)
 }
 
-func (h *host) post(path string, request any) (state console.State, err error) {
+func (h *host) post(ctx context.Context, path string, request any) (state console.State, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return state, err
 	}
-	answer, err := h.line.send(http.MethodPost, path, body, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	answer, err := h.call(ctx, http.MethodPost, path, body)
 	if err != nil {
 		return state, err
 	}
@@ -91,38 +76,31 @@ func (h *host) post(path string, request any) (state console.State, err error) {
 }
 
 // tell makes a call that the booth may no longer need.
-func (h *host) tell(crossing, action string, request any) error {
-	if _, err := h.post("crossings/"+crossing+"/"+action, request); !errors.Is(err, errMovedOn) {
+func (h *host) tell(ctx context.Context, crossing, action string, request any) error {
+	if _, err := h.post(ctx, "crossings/"+crossing+"/"+action, request); !errors.Is(err, errMovedOn) {
 		return err
 	}
 	return nil
 }
 
-func (h *host) begin(withDocument bool) (crossing string, err error) {
-	state, err := h.post("crossings", console.BeginRequest{})
+func (h *host) begin(ctx context.Context, withDocument bool) (crossing string, err error) {
+	state, err := h.post(ctx, "crossings", console.BeginRequest{})
 	if err == nil && withDocument {
-		err = h.tell(state.Crossing, "document", console.DocumentRequest{MRZ: specimen, Chip: "passed", SecurityFeatures: "passed", Portrait: h.portrait})
+		err = h.tell(ctx, state.Crossing, "document", console.DocumentRequest{MRZ: specimen, Chip: "passed", SecurityFeatures: "passed", Portrait: h.portrait})
 	}
 	return state.Crossing, err
 }
 
 // screen takes travellers through for a time, and plays each prompt at once.
 func (h *host) screen(ctx context.Context, length time.Duration) (err error) {
-	if h.line, err = h.dial(ctx); err != nil {
-		return err
-	}
-	defer h.line.Close()
-	stream, err := h.dial(ctx)
+	streaming, cancel := context.WithTimeout(ctx, length)
+	defer cancel()
+	body, err := h.call(streaming, http.MethodGet, "events", nil)
 	if err != nil {
 		return err
 	}
-	defer stream.Close()
-	body, err := stream.send(http.MethodGet, "events", nil, patience)
-	if err != nil {
-		return err
-	}
-	crossing, err := h.begin(true)
-	err = errors.Join(err, stream.SetDeadline(time.Now().Add(length)))
+	defer body.Close()
+	crossing, err := h.begin(ctx, true)
 	events, played := bufio.NewScanner(body), 0
 	for err == nil && events.Scan() {
 		var state console.State
@@ -130,14 +108,14 @@ func (h *host) screen(ctx context.Context, length time.Duration) (err error) {
 		case json.Unmarshal([]byte(strings.TrimPrefix(events.Text(), "data: ")), &state) != nil:
 		case state.Result != nil && state.Result.Crossing == crossing:
 			if _, err = h.await(ctx, crossing); err == nil {
-				crossing, err = h.begin(true)
+				crossing, err = h.begin(ctx, true)
 			}
 		case state.Crossing == crossing && state.Prompt != nil && state.Prompt.ID != played:
 			played = state.Prompt.ID
-			err = h.tell(crossing, "prompt", console.PromptRequest{Prompt: played, Status: "played"})
+			err = h.tell(ctx, crossing, "prompt", console.PromptRequest{Prompt: played, Status: "played"})
 		}
 	}
-	if err != nil || !errors.Is(events.Err(), os.ErrDeadlineExceeded) {
+	if err != nil || !errors.Is(events.Err(), context.DeadlineExceeded) {
 		return errors.Join(err, events.Err(), errors.New("the crossings broke off"))
 	}
 	_, err = h.end(ctx, crossing)
@@ -146,12 +124,8 @@ func (h *host) screen(ctx context.Context, length time.Duration) (err error) {
 
 // rush returns the delays of as many crossings as fit in a time, and at least one.
 func (h *host) rush(ctx context.Context, length time.Duration) (delays []time.Duration, err error) {
-	if h.line, err = h.dial(ctx); err != nil {
-		return nil, err
-	}
-	defer h.line.Close()
 	for i, began := 0, time.Now(); len(delays) == 0 || time.Since(began) < length; i++ {
-		crossing, err := h.begin(i%documentEvery == 0)
+		crossing, err := h.begin(ctx, i%documentEvery == 0)
 		if err = errors.Join(err, sleep(ctx, rand.N(longestStay))); err != nil {
 			return nil, err
 		}
@@ -168,7 +142,7 @@ func (h *host) rush(ctx context.Context, length time.Duration) (delays []time.Du
 // end has a crossing judged on what is known, and returns how long its summary took.
 func (h *host) end(ctx context.Context, crossing string) (time.Duration, error) {
 	began := time.Now()
-	if err := h.tell(crossing, "end", nil); err != nil {
+	if err := h.tell(ctx, crossing, "end", nil); err != nil {
 		return 0, err
 	}
 	at, err := h.await(ctx, crossing)
@@ -177,7 +151,7 @@ func (h *host) end(ctx context.Context, crossing string) (time.Duration, error) 
 
 // await returns when a crossing's summary reached the subscriber.
 func (h *host) await(ctx context.Context, crossing string) (time.Time, error) {
-	for overdue := time.After(patience); ; {
+	for overdue := time.After(callTimeout); ; {
 		select {
 		case got := <-h.summaries:
 			if !bytes.Contains(got.Payload, []byte(`"`+crossing+`"`)) {
@@ -188,7 +162,7 @@ func (h *host) await(ctx context.Context, crossing string) (time.Time, error) {
 			}
 			return got.At, nil
 		case <-overdue:
-			return time.Time{}, fmt.Errorf("a summary did not reach the subscriber in %v", patience)
+			return time.Time{}, fmt.Errorf("a summary did not reach the subscriber in %v", callTimeout)
 		case <-ctx.Done():
 			return time.Time{}, ctx.Err()
 		}
@@ -196,7 +170,7 @@ func (h *host) await(ctx context.Context, crossing string) (time.Time, error) {
 }
 
 func (h *host) health(ctx context.Context) (message.Health, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	return (&console.Config{Listen: h.address}).AskHealth(ctx)
 }
