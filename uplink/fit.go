@@ -116,6 +116,10 @@ func shortStatus(payload []byte, fits func([]byte) bool) []byte {
 
 func shortHealth(payload []byte, fits func([]byte) bool) []byte {
 	return shorten(payload, fits, func(health *message.Health) {
+		for i := range health.Warnings {
+			health.Warnings[i].Fix = ""
+		}
+	}, func(health *message.Health) {
 		for name, sensor := range health.Sensors {
 			health.Sensors[name] = message.SensorHealth{Status: sensor.Status}
 		}

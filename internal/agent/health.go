@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -59,9 +58,7 @@ func (a *Agent) reportHealth() {
 		details, panel = a.controls.Health(), a.controls.PanelFault()
 	}
 	health := message.Health{Sensors: map[string]message.SensorHealth{}}
-	warn := func(code, text string) {
-		health.Warnings = append(health.Warnings, message.Warning{Code: code, Severity: message.Degraded, Text: text})
-	}
+	warn := func(w message.Warning) { health.Warnings = append(health.Warnings, w) }
 
 	var count, sound float64
 	for sensor, has := range fitted(a.config) {
@@ -83,7 +80,7 @@ func (a *Agent) reportHealth() {
 		}
 		if condition == frame.Degraded || condition == frame.Failed {
 			entry.Detail = fault.Text
-			warn(name+"_"+condition.String(), faultText(name+" sensor", fault))
+			warn(faultWarning(name+"_"+condition.String(), name+" sensor", fault))
 		}
 		health.Sensors[name] = entry
 	}
@@ -93,34 +90,36 @@ func (a *Agent) reportHealth() {
 	}
 
 	if a.health.pictureFault != nil && a.now.Sub(a.health.pictureAt) < pictureFaultShown {
-		warn("bad_pictures", fmt.Sprintf("A picture could not be decoded: %v. Check the camera's cable and format.", a.health.pictureFault))
+		warn(message.WarnBadPictures.New("A picture could not be decoded: %v.", a.health.pictureFault))
 	}
 	if a.health.configFault != nil {
-		warn("config_rejected", fmt.Sprintf("The booth runs on its last good config. Mend this and reload: %v", a.health.configFault))
+		warn(message.WarnConfigRejected.New("The booth runs on its last good config. Mend this and reload: %v", a.health.configFault))
 	}
 	for _, advice := range a.senses.advice {
-		warn(advice.Code, advice.Text)
+		warn(advice)
 	}
 	if panel.Code != "" {
-		warn("panel_failed", faultText("panel", panel))
+		warn(faultWarning("panel_failed", "panel", panel))
 	}
 	if e := &a.senses.equipment; e.FaceWeights && !e.AttackWeights {
-		warn("no_attack_detection", noAttackDetection)
+		warn(message.WarnNoAttackDetection.New(noAttackDetection))
 	}
 	if len(a.health.hopeless) > 0 {
-		warn("nobody_can_proceed", hopelessText(a.health.hopeless))
+		warn(message.WarnNobodyProceeds.New("%s", hopelessText(a.health.hopeless)))
 	}
 	a.central.SetHealth(health)
 }
 
 const noAttackDetection = "The face weights lack the networks that detect prints and screens, so only those whom the thermal sensor " +
-	"or the host finds live can proceed. Renew the folder with 'make weights' or 'edge-agent weights import'."
+	"or the host finds live can proceed."
 
-func faultText(device string, fault sensors.Fault) string {
+func faultWarning(code, device string, fault sensors.Fault) message.Warning {
+	kind := message.WarningKind{Code: code, Severity: message.Degraded, Fix: fault.Code.Fix()}
 	if fault.Code == "" {
-		return fmt.Sprintf("The %s is not working as it should.", device)
+		kind.Fix, kind.TextOmitsFix = sensors.Broken.Fix(), true
+		return kind.New("The %s is not working as it should.", device)
 	}
-	return fmt.Sprintf("The %s has a fault: %s. %s", device, fault.Text, fault.Code.Fix())
+	return kind.New("The %s has a fault: %s.", device, fault.Text)
 }
 
 // soundness is what a sensor in each condition adds to trustworthiness.

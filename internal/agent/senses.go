@@ -29,7 +29,7 @@ type senses struct {
 	zone      face.Zone
 	equipment booth.Equipment
 	cues      bool
-	advice    []facefiles.Advice // on moving on from an older embedder
+	advice    []message.Warning // on moving on from an older embedder
 
 	heatOptions  heat.Options
 	radarOptions radar.Options

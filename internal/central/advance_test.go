@@ -49,7 +49,7 @@ func TestAdvanceInformation(t *testing.T) {
 	}
 	s.board.Pass(90 * time.Minute)
 	await("stale ; found flagged; stale ; ")
-	s.awaitWarning(warnAdvanceStale, "index has expired")
+	s.awaitWarning(message.WarnAdvanceStale.Code, "index has expired")
 
 	// While the booth is away, one flight is withdrawn and another added.
 	s.stop()
@@ -65,7 +65,7 @@ func TestAdvanceInformation(t *testing.T) {
 	await("none ; none ; none ; ")
 
 	s.batch("AC2", 2, message.AdvanceEntry{Reference: referenceOf(holder(3)), Expires: s.soon(), Level: "fine"})
-	s.awaitWarning(warnAdvanceRefused, "advance/AC2: entry 1: it needs")
+	s.awaitWarning(message.WarnAdvanceRefused.Code, "advance/AC2: entry 1: it needs")
 	await("none ; none ; malformed ; ")
 }
 
@@ -74,7 +74,7 @@ func TestFlagsWithNoKeyAreUnsearchable(t *testing.T) {
 	s.options.ReferenceKeyFile = ""
 	s.restart()
 	s.batch("AC1", 1, message.AdvanceEntry{Reference: message.Hash{1}, Expires: s.soon(), Level: message.AdvanceFlagged})
-	s.awaitWarning(warnUnsearchable, "reference_key_file")
+	s.awaitWarning(message.WarnUnsearchable.Code, "reference_key_file")
 	before := s.AdvanceChanges()
 	if _, status := s.Advance(holder(1)); status != AdvanceUnsearchable || s.Health().Warnings[0].Severity != message.Critical {
 		t.Fatal(status, s.Health().Warnings)
@@ -89,7 +89,7 @@ func TestFlagsWithNoKeyAreUnsearchable(t *testing.T) {
 func TestAnOversizedBatchMayHoldAnyFlag(t *testing.T) {
 	s := newSite(t)
 	s.central.Publish(lane.All().NamedTopic(message.KindAdvance, "AC1"), true, batchOf(1, 9000, 0))
-	s.awaitWarning(warnUnsearchable, "advance/AC1: it is over the limit")
+	s.awaitWarning(message.WarnUnsearchable.Code, "advance/AC1: it is over the limit")
 	s.central.Publish(lane.All().NamedTopic(message.KindAdvance, "AC1"), true, nil)
 	testenv.Eventually(t, "the booth can tell again", func() bool { _, status := s.Advance(holder(1)); return status == AdvanceNone })
 }

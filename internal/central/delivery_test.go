@@ -54,7 +54,7 @@ func TestFlushGivesUpAndKeepsTheRecords(t *testing.T) {
 	o.Broker.Timeout = 200 * time.Millisecond
 	b := start(t, o)
 	b.cross("a")
-	b.awaitWarning(warnUnreachable, "connection refused")
+	b.awaitWarning(message.WarnUnreachable.Code, "connection refused")
 	if err := b.Flush(t.Context()); err == nil || !strings.Contains(err.Error(), "records 1 to 1 are kept but not delivered: cannot connect to the broker at "+broker.Address()) {
 		t.Fatal(err)
 	}
@@ -90,7 +90,7 @@ func TestALinkThatSwallowsOrIsCut(t *testing.T) {
 			wire.Swallow(true)
 		}
 	}
-	b.awaitWarning(warnUnreachable, "")
+	b.awaitWarning(message.WarnUnreachable.Code, "")
 	central.Await("/status", `"online":false`) // the will
 	wire.Swallow(false)
 	b.awaitAll(central)
@@ -118,7 +118,7 @@ func TestTwinsAreNoticedAndBothDeliver(t *testing.T) {
 	twin := start(t, options(t, broker.URL()))
 	for _, b := range []*booth{first, twin} {
 		b.cross("b")
-		b.awaitWarning(warnTwin, "yyc/lane-1")
+		b.awaitWarning(message.WarnTwin.Code, "yyc/lane-1")
 		central.Await("/alert", b.Status().Journal, `"code":"twin"`)
 	}
 	twin.awaitAll(central)
@@ -140,8 +140,8 @@ func TestARestartIsNotTakenForATwin(t *testing.T) {
 			broker.Start()
 		}
 		b.cross("b")
-		if b.flush(); b.warning(warnTwin) != "" {
-			t.Fatal(b.warning(warnTwin))
+		if b.flush(); b.warning(message.WarnTwin.Code) != "" {
+			t.Fatal(b.warning(message.WarnTwin.Code))
 		}
 		b.stop()
 		broker.Restart()

@@ -60,7 +60,7 @@ func TestOnlySoundUpdatesAreApplied(t *testing.T) {
 		{s.signed("all", 13, strings.Repeat("x", message.MaxDesiredContent+4096)), "over the limit"},
 	} {
 		s.desire("all", c.update)
-		if s.awaitWarning(warnDesired, c.reason); s.model() != "five" {
+		if s.awaitWarning(message.WarnDesired.Code, c.reason); s.model() != "five" {
 			t.Fatal(c.reason, s.model())
 		}
 	}
@@ -73,12 +73,12 @@ func TestOnlySoundUpdatesAreApplied(t *testing.T) {
 	s.cross("a")
 	s.flush()
 	s.desire("all", s.signed("all", 4, "replayed"))
-	s.awaitWarning(warnDesired, "must be above 5")
+	s.awaitWarning(message.WarnDesired.Code, "must be above 5")
 
 	s.options.TrustedKeysFile = ""
 	s.restart()
 	s.desire("all", s.signed("all", 20, "twenty"))
-	if s.awaitWarning(warnDesired, "20 of the model for all was refused: no trusted key"); s.model() != "" {
+	if s.awaitWarning(message.WarnDesired.Code, "20 of the model for all was refused: no trusted key"); s.model() != "" {
 		t.Fatal(s.model())
 	}
 }
@@ -107,10 +107,10 @@ func TestAnUpdateThatCouldNotBeSavedIsSavedWhenItComesAgain(t *testing.T) {
 	obstacle := filepath.Join(s.options.StateDir, "desired")
 	check(os.WriteFile(obstacle, nil, 0o600))
 	s.desire("all", s.signed("all", 5, "five"))
-	s.awaitWarning(warnDesired, "a restart will lose it")
+	s.awaitWarning(message.WarnDesired.Code, "a restart will lose it")
 	check(os.Remove(obstacle))
 	s.desire("all", s.signed("all", 5, "five"))
-	testenv.Eventually(t, "the warning ends", func() bool { return s.warning(warnDesired) == "" })
+	testenv.Eventually(t, "the warning ends", func() bool { return s.warning(message.WarnDesired.Code) == "" })
 	s.broker.Stop()
 	if s.restart(); s.model() != "five" {
 		t.Fatalf("restored %q", s.model())

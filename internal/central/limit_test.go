@@ -67,7 +67,7 @@ func TestARecordOverTheLimitHoldsNothingUp(t *testing.T) {
 		s.central.Await("/summary", `"crossing":"c"`, `"evidence"`)
 		s.central.Await("/alert", `"code":"record_too_large"`, "(summary, refer)", `"gap":{"from":2,"to":2}`)
 		s.central.Await("/alert", `"code":"broker_limit"`)
-		s.wantNoAlert(warnDiscards)
+		s.wantNoAlert(message.WarnDiscards.Code)
 		if got := fmt.Sprint(firstArrivals(s.central, b.Status().Journal)[:4]); got != "[1 3 4 5]" {
 			s.Error(got)
 		}
@@ -87,8 +87,8 @@ func TestARecordOverTheLimitHoldsNothingUp(t *testing.T) {
 		testenv.Eventually(s.T, "the booth is back", func() bool { return b.link.Condition().Connections > connections })
 		s.central.Publish(lane.Topic(message.KindCommand), false, []byte(`{"id":"r","type":"resend","from":2,"to":2,"expires":"2199-01-01T00:00:00Z"}`))
 		s.central.Await("/summary", `"crossing":"too-large"`)
-		if audit := must(b.journal.Verify(s.Context())); !audit.OK || len(audit.Gaps) > 0 || b.warning(warnLimit) != "" {
-			s.Errorf("%+v, %s", audit, b.warning(warnLimit))
+		if audit := must(b.journal.Verify(s.Context())); !audit.OK || len(audit.Gaps) > 0 || b.warning(message.WarnLimit.Code) != "" {
+			s.Errorf("%+v, %s", audit, b.warning(message.WarnLimit.Code))
 		}
 	})
 }
@@ -165,8 +165,8 @@ func TestABadLinkIsNotTakenForALimit(t *testing.T) {
 			wire.CutAfter()
 			b.awaitAll(central)
 			central.Await("/summary", `"crossing":"a"`, `"evidence"`)
-			if status := b.Status(); status.Seq != 2 || b.warning(warnLimit) != "" {
-				t.Errorf("%+v, %s", status, b.warning(warnLimit))
+			if status := b.Status(); status.Seq != 2 || b.warning(message.WarnLimit.Code) != "" {
+				t.Errorf("%+v, %s", status, b.warning(message.WarnLimit.Code))
 			}
 		})
 	}

@@ -44,7 +44,7 @@ func TestBadCertificatesAreRefusedUntilRenewed(t *testing.T) {
 		spoil(o)
 		b := start(t, o)
 		b.cross("a")
-		b.awaitWarning(warnUnreachable, cause)
+		b.awaitWarning(message.WarnUnreachable.Code, cause)
 		if b.Ready() != nil || b.Status().Delivered != 0 {
 			t.Fatal(cause, b.Ready(), b.Status())
 		}
@@ -72,12 +72,12 @@ func TestABoardThatBootsIn1970(t *testing.T) {
 		}
 		board.Step(-time.Duration(board.Wall().UnixNano()))
 		b := start(t, o)
-		if header := b.cross("a"); header.Clock || b.warning(warnClock) == "" {
+		if header := b.cross("a"); header.Clock || b.warning(message.WarnClock.Code) == "" {
 			t.Fatal(header, b.Health())
 		}
 		if wantRefusal {
-			b.awaitWarning(warnUnreachable, "certificate has expired")
-			b.awaitWarning(warnCertificate, "runs out")
+			b.awaitWarning(message.WarnUnreachable.Code, "certificate has expired")
+			b.awaitWarning(message.WarnCertificate.Code, "runs out")
 		} else {
 			b.flush()
 		}
@@ -128,17 +128,17 @@ func TestABrokerThatDiscardsIsNoticed(t *testing.T) {
 	// A busy site's advance information must not excuse the missing echo for ever.
 	testenv.Eventually(t, "the discards are noticed", func() bool {
 		central.Publish(lane.All().NamedTopic(message.KindAdvance, "AC1"), true, []byte(`{"version":1}`))
-		return b.Status().Delivered > 0 && b.warning(warnDiscards) != ""
+		return b.Status().Delivered > 0 && b.warning(message.WarnDiscards.Code) != ""
 	})
-	central.Await("/health", warnDiscards)
+	central.Await("/health", message.WarnDiscards.Code)
 	if err := b.Flush(t.Context()); err == nil || !strings.Contains(err.Error(), "ACL") || b.Status().Delivered != 1 {
 		t.Fatal(err, b.Status())
 	}
 	check(os.WriteFile(broker.ACLFile, acl, 0o600))
 	broker.Reload()
-	central.Await("/alert", warnDiscards)
+	central.Await("/alert", message.WarnDiscards.Code)
 	b.awaitAll(central)
-	if text := b.warning(warnDiscards); text != "" {
+	if text := b.warning(message.WarnDiscards.Code); text != "" {
 		t.Fatal(text)
 	}
 }
@@ -154,7 +154,7 @@ func TestAPasswordIsReadFromItsFileAndNeverShown(t *testing.T) {
 	o.Broker.Username, o.Broker.PasswordFile, o.Log = lane.Booth, passwordFile, slog.New(slog.NewTextHandler(&log, nil))
 	b := start(t, o)
 	b.cross("a")
-	b.awaitWarning(warnUnreachable, "not Authorized")
+	b.awaitWarning(message.WarnUnreachable.Code, "not Authorized")
 	shown := fmt.Sprint(b.Health().Warnings)
 	check(os.WriteFile(passwordFile, []byte("\ufeff0123 right\r\n"), 0o600))
 	b.flush()

@@ -2,7 +2,6 @@ package central
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -14,36 +13,15 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// The codes of this package's warnings. docs/troubleshooting.md explains each.
-const (
-	warnJournalFailed  = "journal_failed"
-	warnJournalFull    = "journal_full"
-	warnJournalFilling = "journal_filling"
-	warnDiskLow        = "disk_low"
-	warnClock          = "clock_unknown"
-	warnNoBroker       = "broker_unconfigured"
-	warnUnreachable    = "broker_unreachable"
-	warnDiscards       = "broker_discards"
-	warnLimit          = "broker_limit"
-	warnSubscription   = "subscription_refused"
-	warnTwin           = "twin"
-	warnFlood          = "command_flood"
-	warnCertificate    = "certificate_expiring"
-	warnDesired        = "desired_rejected"
-	warnAdvanceStale   = "advance_stale"
-	warnAdvanceRefused = "advance_rejected"
-	warnUnsearchable   = "advance_unsearchable"
-)
-
 // journalledWarnings also leave an alert when they begin, since central systems
 // may not see the booth's health while they last.
-var journalledWarnings = []string{warnJournalFull, warnDiscards, warnLimit, warnTwin, warnFlood}
+var journalledWarnings = []string{message.WarnJournalFull.Code, message.WarnDiscards.Code, message.WarnLimit.Code, message.WarnTwin.Code, message.WarnFlood.Code}
 
 type warnings []message.Warning
 
-func (w *warnings) addIf(raised bool, code string, severity message.Severity, format string, args ...any) {
+func (w *warnings) addIf(raised bool, kind message.WarningKind, format string, args ...any) {
 	if raised {
-		*w = append(*w, message.Warning{Code: code, Severity: severity, Text: fmt.Sprintf(format, args...)})
+		*w = append(*w, kind.New(format, args...))
 	}
 }
 
@@ -53,7 +31,7 @@ func (w warnings) integrity() float64 {
 	for _, warning := range w {
 		if warning.Severity == message.Critical {
 			return 0
-		} else if warning.Code != warnNoBroker {
+		} else if warning.Code != message.WarnNoBroker.Code {
 			factor *= 0.8
 		}
 	}
@@ -63,44 +41,44 @@ func (w warnings) integrity() float64 {
 func (c *Central) warnings(now clock.Reading, extent journal.Extent) (w warnings) {
 	unready := c.Ready()
 	full := errors.Is(unready, journal.ErrFull)
-	w.addIf(unready != nil && !full, warnJournalFailed, message.Critical, "Screening has stopped: %v. Free some space, or replace the card.", unready)
-	w.addIf(full, warnJournalFull, message.Critical, "Screening has stopped: undelivered records fill the journal. Mend the link to the broker, or raise journal.max_mib.")
-	w.addIf(!full && extent.UndeliveredBytes > c.options.Journal.maxBytes()*3/4, warnJournalFilling, message.Degraded,
-		"Undelivered records take over three quarters of the journal. Mend the link to the broker before it fills.")
-	w.addIf(!now.Believed(), warnClock, message.Critical,
-		"Every traveller is referred, because no document's expiry can be checked: the time is not known, only that it is past %s. Set it from the console or the host program, or give the board NTP.", now.Time.Format(time.DateOnly))
-	w.addIf(!now.Believed() && !full && extent.Bytes > c.options.Journal.maxBytes(), warnJournalFilling, message.Degraded,
-		"The journal has outgrown journal.max_mib, since nothing is deleted while the time is not known. Set the time before the disk fills.")
+	w.addIf(unready != nil && !full, message.WarnJournalFailed, "Screening has stopped: %v.", unready)
+	w.addIf(full, message.WarnJournalFull, "Screening has stopped: undelivered records fill the journal.")
+	w.addIf(!full && extent.UndeliveredBytes > c.options.Journal.maxBytes()*3/4, message.WarnJournalFilling,
+		"Undelivered records take over three quarters of the journal.")
+	w.addIf(!now.Believed(), message.WarnClock,
+		"Every traveller is referred, because no document's expiry can be checked: the time is not known, only that it is past %s.", now.Time.Format(time.DateOnly))
+	w.addIf(!now.Believed() && !full && extent.Bytes > c.options.Journal.maxBytes(), message.WarnJournalOvergrown,
+		"The journal has outgrown journal.max_mib, since nothing is deleted while the time is not known.")
 
 	w = append(w, c.advance().condition(now).warnings(c.referenceKey != nil)...)
 	desired := c.desired.status()
 	for _, name := range message.DesiredNames() {
 		for _, r := range desired[name].Rejected {
-			w.addIf(true, warnDesired, message.Degraded, "Version %d of the %s for %s was refused: %s.", r.Version, name, r.Booth, r.Reason)
+			w.addIf(true, message.WarnDesired, "Version %d of the %s for %s was refused: %s.", r.Version, name, r.Booth, r.Reason)
 		}
 	}
 
-	w.addIf(c.link == nil, warnNoBroker, message.Degraded, "No broker is configured, so records stay on the board. Set broker.url.")
+	w.addIf(c.link == nil, message.WarnNoBroker, "No broker is configured, so records stay on the board.")
 	if c.link != nil {
 		link := c.link.Condition()
-		w.addIf(link.Failure != nil && !link.Discarding, warnUnreachable, message.Degraded, "Records are kept until the broker is back: %v.", link.Failure)
-		w.addIf(link.Discarding, warnDiscards, message.Critical, "Records are kept, because %v.", uplink.ErrDiscarded)
-		w.addIf(link.Limit > 0, warnLimit, message.Degraded,
-			"The broker takes only %d bytes in a message, so larger ones go without their evidence or details, or stay on the booth. Raise its limit.", link.Limit)
-		w.addIf(len(link.Refused) > 0, warnSubscription, message.Degraded, "The broker refused subscriptions to %v. Allow them in its ACL.", link.Refused)
-		w.addIf(link.Twin, warnTwin, message.Critical, "Another agent connects as %s. Give each board its own booth name.", c.address)
-		w.addIf(link.Flooded, warnFlood, message.Degraded, "Commands come faster than the booth takes them, and the excess is dropped.")
+		w.addIf(link.Failure != nil && !link.Discarding, message.WarnUnreachable, "Records are kept until the broker is back: %v.", link.Failure)
+		w.addIf(link.Discarding, message.WarnDiscards, "Records are kept, because %v.", uplink.ErrDiscarded)
+		w.addIf(link.Limit > 0, message.WarnLimit,
+			"The broker takes only %d bytes in a message, so larger ones go without their evidence or details, or stay on the booth.", link.Limit)
+		w.addIf(len(link.Refused) > 0, message.WarnSubscription, "The broker refused subscriptions to %v.", link.Refused)
+		w.addIf(link.Twin, message.WarnTwin, "Another agent connects as %s.", c.address)
+		w.addIf(link.Flooded, message.WarnFlood, "Commands come faster than the booth takes them, and the excess is dropped.")
 	}
 	return w
 }
 
 func (a advanceCondition) warnings(hasKey bool) (w warnings) {
-	w.addIf(a.flags && !hasKey, warnUnsearchable, message.Critical,
-		"Every traveller is referred, because the booth holds flags and has no key to look them up. Set reference_key_file to the site's key.")
-	w.addIf(a.unheld != "" && hasKey, warnUnsearchable, message.Critical,
-		"Every traveller is referred, because the booth could not keep all the flags that it was sent (%s). Publish that batch within the limits, or clear its topic.", a.unheld)
-	w.addIf(a.stale != "", warnAdvanceStale, message.Degraded, "The copy of the advance information is stale: %s.", a.stale)
-	w.addIf(a.rejected != "", warnAdvanceRefused, message.Degraded, "Some advance information was refused: %s.", a.rejected)
+	w.addIf(a.flags && !hasKey, message.WarnUnsearchable,
+		"Every traveller is referred, because the booth holds flags and has no key to look them up.")
+	w.addIf(a.unheld != "" && hasKey, message.WarnFlagsDropped,
+		"Every traveller is referred, because the booth could not keep all the flags that it was sent (%s).", a.unheld)
+	w.addIf(a.stale != "", message.WarnAdvanceStale, "The copy of the advance information is stale: %s.", a.stale)
+	w.addIf(a.rejected != "", message.WarnAdvanceRefused, "Some advance information was refused: %s.", a.rejected)
 	return w
 }
 
@@ -108,7 +86,7 @@ func (a advanceCondition) warnings(hasKey bool) (w warnings) {
 // folder holds flags that cannot be looked up. It changes nothing.
 func (c Config) UnsearchableFlags(stateDir string, now clock.Reading) []message.Warning {
 	all := loadAdvance(filepath.Join(stateDir, "advance")).condition(now).warnings(c.ReferenceKeyFile != "")
-	return slices.DeleteFunc(all, func(w message.Warning) bool { return w.Code != warnUnsearchable })
+	return slices.DeleteFunc(all, func(w message.Warning) bool { return w.Code != message.WarnUnsearchable.Code })
 }
 
 // checkSlowly renews the warnings that need the disk.
@@ -126,7 +104,7 @@ func DiskWarnings(stateDir string) []message.Warning {
 	var disk syscall.Statfs_t
 	if syscall.Statfs(stateDir, &disk) == nil {
 		free := disk.Bavail * uint64(disk.Bsize)
-		w.addIf(free < lowSpace, warnDiskLow, message.Degraded, "Only %d MiB are free for the state folder. Free some space, or lower journal.max_mib.", free>>20)
+		w.addIf(free < lowSpace, message.WarnDiskLow, "Only %d MiB are free for the state folder.", free>>20)
 	}
 	return w
 }
@@ -136,8 +114,8 @@ func CertificateWarnings(broker uplink.Broker, now time.Time) []message.Warning 
 	const renewalTime = 14 * 24 * time.Hour
 	var w warnings
 	expiry, err := broker.CertificateExpiry()
-	w.addIf(err != nil, warnCertificate, message.Degraded, "The next connection will fail: %v. Replace the certificate's files.", err)
-	w.addIf(!expiry.IsZero() && expiry.Sub(now) < renewalTime, warnCertificate, message.Degraded,
-		"The client certificate runs out on %s. Replace its files; no restart is needed.", expiry.Format(time.DateOnly))
+	w.addIf(err != nil, message.WarnBadCertificate, "The next connection will fail: %v.", err)
+	w.addIf(!expiry.IsZero() && expiry.Sub(now) < renewalTime, message.WarnCertificate,
+		"The client certificate runs out on %s.", expiry.Format(time.DateOnly))
 	return w
 }

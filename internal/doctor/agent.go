@@ -118,7 +118,7 @@ func (e *exam) warnings() (checks []Check) {
 	if r.health == nil {
 		r.health = &message.Health{Warnings: e.config.UnsearchableFlags(e.config.StateDir, e.now)}
 	}
-	covered := []string{"panel_failed", "nobody_can_proceed", "broker_unconfigured", "certificate_expiring", "clock_unknown", "disk_low"}
+	covered := []string{"panel_failed", message.WarnNobodyProceeds.Code, message.WarnNoBroker.Code, message.WarnCertificate.Code, message.WarnClock.Code, message.WarnDiskLow.Code}
 	for name, sensor := range r.health.Sensors {
 		covered = append(covered, name+"_"+sensor.Status)
 	}

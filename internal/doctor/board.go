@@ -119,7 +119,7 @@ func (e *exam) checkDisk() Check {
 }
 
 // referEveryone are the checks whose failure leaves a proof unknown for all.
-var referEveryone = []string{"clock", "warning.advance_unsearchable"}
+var referEveryone = []string{"clock", "warning." + message.WarnUnsearchable.Code}
 
 // checkScreening puts the booth together, as a start would.
 func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
@@ -131,7 +131,7 @@ func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
 	trial.Broker = uplink.Broker{URL: "localhost"} // Nothing is dialled, and the real one has its own checks.
 	warnings, err := agent.Check(&trial, e.updates...)
 	if e.agent.health != nil { // It may run on an earlier config.
-		if w, raised := e.agent.warning("nobody_can_proceed"); raised {
+		if w, raised := e.agent.warning(message.WarnNobodyProceeds.Code); raised {
 			warnings = []string{w.Text}
 		}
 	}
@@ -143,7 +143,7 @@ func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
 		}
 		return failed(name, err.Error(), "Mend or replace what is named; the agent cannot start like this.")
 	case len(warnings) > 0:
-		return advised(name, strings.Join(warnings, " "), "Fit what is missing, or take its stage out of screening.required.")
+		return advised(name, strings.Join(warnings, " "), message.WarnNobodyProceeds.Fix)
 	}
 	if i := slices.IndexFunc(earlier, func(c Check) bool { return !c.OK && slices.Contains(referEveryone, c.Name) }); i >= 0 {
 		return blocked(name, earlier[i].Name)

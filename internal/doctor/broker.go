@@ -35,7 +35,7 @@ func (e *exam) checkBroker(ctx context.Context) []Check {
 	case !e.sound("broker") || !e.sound("site") || !e.sound("booth"):
 		return []Check{blocked("broker", configName)}
 	case !e.config.HasBroker():
-		return []Check{advised("broker", "none is configured, so records stay on the board", "Set broker.url.")}
+		return []Check{advised("broker", "none is configured, so records stay on the board", message.WarnNoBroker.Fix)}
 	}
 	to, _ := broker.Endpoint() // The section is sound.
 	steps := []Check{
@@ -78,7 +78,7 @@ func (e *exam) checkLoginFiles() Check {
 	case expiry.IsZero():
 		return passed(stepFiles, "readable")
 	case e.now.Time.After(expiry):
-		return failed(stepFiles, "the client certificate expired on "+expiry.Format(time.DateOnly), "Replace its files; no restart is needed.")
+		return failed(stepFiles, "the client certificate expired on "+expiry.Format(time.DateOnly), message.WarnCertificate.Fix)
 	case len(warnings) > 0:
 		check := fromWarning(stepFiles, warnings[0])
 		check.OK = true

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"flag"
 	"maps"
 	"os"
 	"regexp"
@@ -13,61 +14,68 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// matches returns the groups of each match in a file, which must have some.
-func matches(t *testing.T, path, pattern string) [][]string {
-	text, err := os.ReadFile(path)
-	found := regexp.MustCompile(pattern).FindAllStringSubmatch(string(text), -1)
-	if len(found) == 0 {
-		t.Fatalf("%s has no %s: %v", path, pattern, err)
-	}
-	return found
-}
+var update = flag.Bool("update", false, "write the fixes in the manual's tables from the code")
 
-// advice returns the last cell of the manual's rows, by the codes in their first.
-func advice(t *testing.T, heading string) map[string]string {
-	section := matches(t, "../../docs/troubleshooting.md", `(?s)\n## `+heading+`\n(.*?)(\n## |$)`)[0][1]
-	rows := map[string]string{}
-	for _, row := range regexp.MustCompile("(?m)^\\| (`.*?) \\|(?:.*\\|)? (.+) \\|$").FindAllStringSubmatch(section, -1) {
-		for code := range strings.SplitSeq(row[1], ", ") {
-			rows[strings.Trim(code, "`")] = row[2]
-		}
+// checkFixes compares the rows under a heading of the manual with the fixes of
+// some codes. An empty fix leaves that row's last cell to the manual.
+func checkFixes(t *testing.T, heading string, fixes map[string]string) {
+	const path = "../../docs/troubleshooting.md"
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return rows
+	section := regexp.MustCompile(`(?s)\n## ` + heading + `\n.*?(\n## |$)`).FindString(string(content))
+	row := regexp.MustCompile("(?m)^(\\| (`.*?) \\|(?:.*\\|)?) .+ \\|$")
+	var listed []string
+	renewed := row.ReplaceAllStringFunc(section, func(line string) string {
+		cells := row.FindStringSubmatch(line)
+		codes := strings.Split(strings.ReplaceAll(cells[2], "`", ""), ", ")
+		if listed = append(listed, codes...); fixes[codes[0]] == "" {
+			return line
+		}
+		return cells[1] + " " + fixes[codes[0]] + " |"
+	})
+	slices.Sort(listed)
+	if codes := slices.Sorted(maps.Keys(fixes)); !slices.Equal(listed, codes) {
+		t.Errorf("the manual has\n%v\nand the code\n%v", listed, codes)
+	}
+	if *update {
+		err = os.WriteFile(path, []byte(strings.Replace(string(content), section, renewed, 1)), 0o644)
+	} else if renewed != section {
+		t.Errorf("%s is out of date; run: go test ./internal/doctor -run Manual -update", path)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestTheManualHasExactlyTheWarningsThatAreRaised(t *testing.T) {
-	var codes []string
-	for _, match := range append(matches(t, "../central/warnings.go", `\twarn\w+ += "(\w+)"`), matches(t, "../agent/health.go", `\twarn\("(\w+)"`)...) {
-		codes = append(codes, match[1])
-	}
+	fixes := map[string]string{"panel_failed": "", "old_embedder": "", "old_watchlist": ""}
 	for sensor := range frame.NumSensors {
-		codes = append(codes, sensor.String()+"_"+frame.Failed.String(), sensor.String()+"_"+frame.Degraded.String())
+		fixes[sensor.String()+"_"+frame.Failed.String()], fixes[sensor.String()+"_"+frame.Degraded.String()] = "", ""
 	}
-	slices.Sort(codes)
-	if listed := slices.Sorted(maps.Keys(advice(t, "Warnings"))); !slices.Equal(listed, codes) {
-		t.Errorf("the manual has\n%v\nand the code\n%v", listed, codes)
+	for _, kind := range message.WarningKinds() {
+		if earlier := fixes[kind.Code]; earlier != "" {
+			kind.Fix = earlier + " Or: " + kind.Fix
+		}
+		fixes[kind.Code] = kind.Fix
 	}
+	checkFixes(t, "Warnings", fixes)
 }
 
 func TestTheManualGivesEachFaultItsFix(t *testing.T) {
-	want := map[string]string{}
-	for _, match := range matches(t, "../sensors/health.go", `FaultCode = "(\w+)"`) {
-		want[match[1]] = sensors.FaultCode(match[1]).Fix()
+	fixes := map[string]string{}
+	for code, fix := range sensors.Fixes {
+		fixes[string(code)] = fix
 	}
-	if listed := advice(t, "Sensor faults"); !maps.Equal(listed, want) {
-		t.Errorf("the manual has\n%q\nand the code\n%q", listed, want)
-	}
+	checkFixes(t, "Sensor faults", fixes)
 }
 
-func TestEveryWarningOfCentralsComesWithAFix(t *testing.T) {
-	const source = "../central/warnings.go"
-	codes := map[string]string{}
-	for _, match := range matches(t, source, `\t(warn\w+) += "(\w+)"`) {
-		codes[match[1]] = match[2]
-	}
-	for _, match := range matches(t, source, `(warn[A-Z]\w+), message\.\w+,\s+"(.*?)"`) {
-		if c := fromWarning("", message.Warning{Code: codes[match[1]], Text: match[2]}); c.Fix == "" {
-			t.Errorf("%s has no fix: %s", codes[match[1]], match[2])
+func TestEveryWarningComesWithAFix(t *testing.T) {
+	for _, kind := range message.WarningKinds() {
+		c := fromWarning("", kind.New("It broke: %s.", "a cause. With a full stop"))
+		if c.Fix == "" || c.Fix != kind.Fix || strings.TrimSuffix(c.Detail, ".") != "It broke: a cause. With a full stop" {
+			t.Errorf("%s: %+v", kind.Code, c)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -113,9 +112,7 @@ func only(all sensors.Config, sensor frame.Sensor) sensors.Config {
 func (e *exam) reportedSensor(name string, sensor frame.Sensor) Check {
 	health := e.agent.health.Sensors[sensor.String()]
 	if w, raised := e.agent.warning(sensor.String() + "_" + health.Status); raised {
-		check := fromWarning(name, w)
-		check.Fix = cmp.Or(check.Fix, sensors.Broken.Fix())
-		return check
+		return fromWarning(name, w)
 	}
 	switch {
 	case health.Status == frame.Working.String():

@@ -13,6 +13,7 @@ import (
 	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/perception/face/nn"
 	"example.org/edge-agent/perception/face/weights"
+	"example.org/edge-agent/uplink/message"
 )
 
 // Embedder is a site's choice of the network that makes templates. Without one,
@@ -112,12 +113,9 @@ func (p Paths) embedderFiles(calibration *identity.Calibration, list *identity.W
 	return files, err
 }
 
-// Advice is a warning that a booth works, but with a worse embedder than it could have.
-type Advice struct{ Code, Text string }
-
 // Advise says how to move on from what keeps an older embedder in use, given the
 // options that Open returned. A site that has made its choice is left in peace.
-func (p Paths) Advise(options face.Options) (advice []Advice) {
+func (p Paths) Advise(options face.Options) (advice []message.Warning) {
 	if options.Networks == nil {
 		return nil
 	}
@@ -132,13 +130,14 @@ func (p Paths) Advise(options face.Options) (advice []Advice) {
 		default:
 			why, step = "the weights lack "+weights.MBFFile, "install the present weights, or run 'make weights'"
 		}
-		advice = append(advice, Advice{"old_embedder", fmt.Sprintf(
-			"Faces are verified with the embedder %s, because %s. To move on to the default, MBF, %s. To stay, set face.embedder to %s.", name, why, step, used)})
+		kind := message.WarningKind{Code: "old_embedder", Severity: message.Degraded,
+			Fix: fmt.Sprintf("To move on to the default, MBF, %s. To stay, set face.embedder to %s.", step, used)}
+		advice = append(advice, kind.New("Faces are verified with the embedder %s, because %s.", name, why))
 	}
 	if list := options.Watchlist; list != nil && list.Embedder != name {
-		advice = append(advice, Advice{"old_watchlist", fmt.Sprintf(
-			"The watchlist is searched with its own embedder, %s, and faces are verified with %s, so both must run. Build the list again with 'edge-agent watchlist build --embedder %s'.",
-			list.Embedder, name, embedderNamed(name))})
+		kind := message.WarningKind{Code: "old_watchlist", Severity: message.Degraded,
+			Fix: fmt.Sprintf("Build the list again with 'edge-agent watchlist build --embedder %s'.", embedderNamed(name))}
+		advice = append(advice, kind.New("The watchlist is searched with its own embedder, %s, and faces are verified with %s, so both must run.", list.Embedder, name))
 	}
 	return advice
 }

@@ -49,28 +49,23 @@ const (
 	Broken     FaultCode = "error"
 )
 
-// Fix tells a technician what to try.
-func (c FaultCode) Fix() string {
-	switch c {
-	case Missing:
-		return "Check the cable and the power, that the bus is enabled at boot, and the device's name in the config."
-	case Denied:
-		return "Add the agent's user to the group that owns the device: audio, video, dialout, i2c, spi or gpio."
-	case Busy:
-		return "Stop the other program that holds the device, such as a sound server or a running agent."
-	case Unsuitable:
-		return "Check that the config names the part that is fitted, with settings that it supports."
-	case Silent, Frozen:
-		return "Check that the sensor is not muted or covered, then cut its power for ten seconds."
-	case Rubbish:
-		return "Check the wiring, the ground and the baud rate; shorten the cable or lower the bus clock."
-	case Losing:
-		return "Check the cable, the bus clock and the board's load, or lower the frame rate."
-	case Broken:
-		return "Read the error, and the kernel's log (dmesg)."
-	}
-	return ""
+const cutPower = "Check that the sensor is not muted or covered, then cut its power for ten seconds."
+
+// Fixes tells a technician what to try for each kind of fault.
+var Fixes = map[FaultCode]string{
+	Missing:    "Check the cable and the power, that the bus is enabled at boot, and the device's name in the config.",
+	Denied:     "Add the agent's user to the group that owns the device: audio, video, dialout, i2c, spi or gpio.",
+	Busy:       "Stop the other program that holds the device, such as a sound server or a running agent.",
+	Unsuitable: "Check that the config names the part that is fitted, with settings that it supports.",
+	Silent:     cutPower,
+	Frozen:     cutPower,
+	Rubbish:    "Check the wiring, the ground and the baud rate; shorten the cable or lower the bus clock.",
+	Losing:     "Check the cable, the bus clock and the board's load, or lower the frame rate.",
+	Broken:     "Read the error, and the kernel's log (dmesg).",
 }
+
+// Fix returns the fault's entry in Fixes.
+func (c FaultCode) Fix() string { return Fixes[c] }
 
 var errFrozen = errors.New("device repeats one frame")
 

@@ -77,19 +77,3 @@ type JournalHealth struct {
 	MaxBytes    int64  `json:"max_bytes"`
 	Undelivered uint64 `json:"undelivered"`
 }
-
-// Warning is something that a person should mend.
-type Warning struct {
-	Code     string   `json:"code"` // stable
-	Severity Severity `json:"severity"`
-	Text     string   `json:"text"` // what is wrong, and what to do
-}
-
-// Severity says how urgent a warning is.
-type Severity string
-
-// The severities.
-const (
-	Degraded Severity = "degraded" // the booth still screens
-	Critical Severity = "critical" // it does not, or records are at risk
-)

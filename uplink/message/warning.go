@@ -1,0 +1,87 @@
+package message
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Warning is something that a person should mend.
+type Warning struct {
+	Code     string   `json:"code"` // stable
+	Severity Severity `json:"severity"`
+	Text     string   `json:"text"`          // what is wrong, and mostly what to do
+	Fix      string   `json:"fix,omitempty"` // what to do, by itself
+}
+
+// Severity says how urgent a warning is.
+type Severity string
+
+// The severities.
+const (
+	Degraded Severity = "degraded" // the booth still screens
+	Critical Severity = "critical" // it does not, or records are at risk
+)
+
+// WarningKind is one cause of a warning, with its fix. Two causes may share a code.
+type WarningKind struct {
+	Code     string
+	Severity Severity
+	Fix      string
+	// TextOmitsFix is set where the warning's text only says what is wrong.
+	TextOmitsFix bool
+}
+
+// New returns a warning of this kind. The format's sentence says what is wrong.
+func (k WarningKind) New(format string, args ...any) Warning {
+	text := fmt.Sprintf(format, args...)
+	if !k.TextOmitsFix {
+		text += " " + k.Fix
+	}
+	return Warning{k.Code, k.Severity, text, k.Fix}
+}
+
+var warningKinds []WarningKind
+
+// WarningKinds returns the kinds declared below, from which the manual takes its fixes.
+func WarningKinds() []WarningKind { return slices.Clone(warningKinds) }
+
+const inText, notInText = false, true
+
+func warningKind(code string, severity Severity, textOmitsFix bool, fix string) WarningKind {
+	kind := WarningKind{code, severity, fix, textOmitsFix}
+	warningKinds = append(warningKinds, kind)
+	return kind
+}
+
+// The kinds of warning whose fix is always the same. That of a sensor, the panel
+// or an old embedder depends on the fault.
+var (
+	WarnBadPictures       = warningKind("bad_pictures", Degraded, inText, "Check the camera's cable and format.")
+	WarnNobodyProceeds    = warningKind("nobody_can_proceed", Degraded, notInText, "Fit what is missing, or take its stage out of screening.required.")
+	WarnNoAttackDetection = warningKind("no_attack_detection", Degraded, inText, "Renew the folder with 'make weights' or 'edge-agent weights import'.")
+	WarnConfigRejected    = warningKind("config_rejected", Degraded, notInText, "Mend what 'edge-agent config check' reports, and reload.")
+
+	WarnJournalFailed    = warningKind("journal_failed", Critical, inText, "Free some space, or replace the card.")
+	WarnJournalFull      = warningKind("journal_full", Critical, inText, "Mend the link to the broker, or raise journal.max_mib.")
+	WarnJournalFilling   = warningKind("journal_filling", Degraded, inText, "Mend the link to the broker before it fills.")
+	WarnJournalOvergrown = warningKind("journal_filling", Degraded, inText, "Set the time before the disk fills.")
+	WarnDiskLow          = warningKind("disk_low", Degraded, inText, "Free some space, or lower journal.max_mib.")
+	WarnClock            = warningKind("clock_unknown", Critical, inText, "Set it from the console or the host program, or give the board NTP.")
+
+	WarnNoBroker    = warningKind("broker_unconfigured", Degraded, inText, "Set broker.url.")
+	WarnUnreachable = warningKind("broker_unreachable", Degraded, notInText,
+		"Mend the broker checks. If they pass, the service's user cannot read the login's files, or it is about to reconnect.")
+	WarnDiscards       = warningKind("broker_discards", Critical, notInText, "Mend the broker's ACL; the records are then sent again.")
+	WarnLimit          = warningKind("broker_limit", Degraded, inText, "Raise its limit.")
+	WarnSubscription   = warningKind("subscription_refused", Degraded, inText, "Allow them in its ACL.")
+	WarnTwin           = warningKind("twin", Critical, inText, "Give each board its own booth name.")
+	WarnFlood          = warningKind("command_flood", Degraded, notInText, "Find the central program that sends them, and slow it to 20 a second.")
+	WarnCertificate    = warningKind("certificate_expiring", Degraded, inText, "Replace its files; no restart is needed.")
+	WarnBadCertificate = warningKind("certificate_expiring", Degraded, inText, "Replace the certificate's files.")
+
+	WarnDesired        = warningKind("desired_rejected", Degraded, notInText, "Mend the update, and sign it under a higher version.")
+	WarnAdvanceStale   = warningKind("advance_stale", Degraded, notInText, "Have the central system publish its index and batches again, and check the clock.")
+	WarnAdvanceRefused = warningKind("advance_rejected", Degraded, notInText, "Mend the batch at the central system, and publish it again.")
+	WarnUnsearchable   = warningKind("advance_unsearchable", Critical, inText, "Set reference_key_file to the site's key.")
+	WarnFlagsDropped   = warningKind("advance_unsearchable", Critical, inText, "Publish that batch within the limits, or clear its topic.")
+)
