@@ -5,15 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"example.org/edge-agent/internal/textfile"
 )
 
 // Broker says where a broker is and how to log in. Its files are read anew for
@@ -157,14 +157,9 @@ func (b Broker) password() (string, error) {
 // readText leaves out what editors add: a byte-order mark and the last line end.
 func readText(path string) ([]byte, error) {
 	const largest = 4 << 20 // Every public authority together takes a twentieth.
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, largest+1))
+	text, err := textfile.ReadUpTo(path, largest)
 	if len(text) > largest {
 		return nil, fmt.Errorf("%s: over the limit of %d MiB", path, largest>>20)
 	}
-	return bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\r\n"), err
+	return bytes.TrimRight(textfile.Decode(text), "\r\n"), err
 }

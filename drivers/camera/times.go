@@ -4,18 +4,14 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/textfile"
 )
 
 // TimesFile is the optional file that times a folder's pictures, in seconds.
@@ -37,21 +33,15 @@ const (
 // readTimes returns the pictures in the order of a times file, with their
 // times. Without such a file the times are nil.
 func readTimes(path string, pictures []string) ([]string, []frame.Time, error) {
-	file, err := os.Open(path)
+	text, err := textfile.ReadUpTo(path, maxTimesBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return pictures, nil, nil
 	} else if err != nil {
 		return nil, nil, blame(path, err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > maxTimesBytes {
+	} else if len(text) > maxTimesBytes {
 		return nil, nil, fmt.Errorf("%s: it is larger than %d MiB", path, maxTimesBytes>>20)
 	}
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxTimesBytes), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return nil, nil, blame(path, err)
-	}
-	pictures, times, err := parseTimes(string(text), pictures)
+	pictures, times, err := parseTimes(string(textfile.Decode(text)), pictures)
 	return pictures, times, blame(path, err)
 }
 

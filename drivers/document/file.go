@@ -3,12 +3,9 @@ package document
 import (
 	"fmt"
 	"io"
-	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/textfile"
 )
 
 // File hands in the one zone of a text file, at time zero.
@@ -19,16 +16,11 @@ type File struct {
 
 // OpenFile reads and parses the zone.
 func OpenFile(path string) (*File, error) {
-	file, err := os.Open(path)
+	text, err := textfile.ReadUpTo(path, 2*maxText+4) // UTF-16 takes twice the bytes.
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxText+1))
-	if err != nil {
-		return nil, err
-	}
-	doc, err := ParseMRZ(string(text))
+	doc, err := ParseMRZ(string(textfile.Decode(text)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

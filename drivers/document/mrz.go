@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/textfile"
 )
 
 // ErrUnreadable is wrapped by every error about a zone's text.
@@ -83,7 +84,7 @@ func join(text string) (string, *layout, error) {
 	if len(text) > maxText {
 		return "", nil, fmt.Errorf("it is longer than %d bytes", maxText)
 	}
-	lines := strings.Fields(strings.TrimPrefix(text, "\ufeff"))
+	lines := strings.Fields(string(textfile.Decode([]byte(text))))
 	if len(lines) == 0 {
 		return "", nil, errors.New("it is empty")
 	}

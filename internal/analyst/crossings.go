@@ -13,13 +13,11 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -216,7 +214,7 @@ func eachLine(path string, visit func([]byte) (more bool, err error)) error {
 		return err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(textfile.NewReader(file))
 	lines.Buffer(nil, 2*journal.MaxRecord)
 	for number := 1; lines.Scan(); number++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"example.org/edge-agent/internal/signing"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
@@ -102,7 +103,7 @@ func LoadReferenceKey(path string) ([]byte, error) {
 	const shortest = 16 // Document numbers are few enough to try them all.
 	key, err := signing.ReadKeyFile(path)
 	if utf8.Valid(key) {
-		key = bytes.TrimRight(bytes.TrimPrefix(key, []byte("\ufeff")), " \t\r\n")
+		key = bytes.TrimRight(textfile.Decode(key), " \t\r\n")
 	}
 	if err == nil && len(key) < shortest {
 		err = fmt.Errorf("%s: a key of %d bytes can be guessed; it needs %d, and 'edge-agent key reference' makes one", path, len(key), shortest)

@@ -2,10 +2,9 @@ package fleet
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -64,12 +63,7 @@ func (p *packer) read(path string) (string, error) {
 	if content, known := p.contents[path]; known {
 		return content, nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxKitBytes+1))
+	content, err := textfile.ReadUpTo(path, maxKitBytes)
 	if err == nil {
 		p.contents[path] = string(content)
 	}

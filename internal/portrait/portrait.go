@@ -10,13 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"io"
 	"io/fs"
-	"os"
 	"runtime/debug"
 	"time"
 
 	"example.org/edge-agent/frame/imagefile"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/perception/face/raster"
 )
 
@@ -42,11 +41,7 @@ var errFormat = errors.New("not a JPEG, JPEG 2000, PNG or binary PGM picture, no
 
 // ReadFile decodes a file within the limits of a desk. Its errors name the file.
 func ReadFile(path string) (data []byte, err error) {
-	file, err := os.Open(path)
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, imagefile.MaxBytes+1))
-	}
+	data, err = textfile.ReadUpTo(path, imagefile.MaxBytes)
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	} else if err == nil {

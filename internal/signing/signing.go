@@ -12,9 +12,9 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
+
+	"example.org/edge-agent/internal/textfile"
 )
 
 // SignatureSize is the length of a signature in bytes.
@@ -100,12 +100,7 @@ func covered(purpose string, content []byte) []byte {
 // ReadKeyFile returns the content of a file that is small enough to hold keys.
 func ReadKeyFile(path string) ([]byte, error) {
 	const largest = 64 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, largest+1))
+	text, err := textfile.ReadUpTo(path, largest)
 	if len(text) > largest {
 		return nil, fmt.Errorf("%s: over the limit of %d KiB for a file of keys", path, largest>>10)
 	}

@@ -5,22 +5,15 @@ package yamlfile
 
 import (
 	"fmt"
-	"io"
-	"os"
+
+	"example.org/edge-agent/internal/textfile"
 )
 
 // MaxBytes is the size of the largest file.
 const MaxBytes = 256 << 10
 
 // Read returns a file's content, or just more of it than [Decode] allows.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
-}
+func Read(path string) ([]byte, error) { return textfile.ReadUpTo(path, MaxBytes) }
 
 // Load reads a file into a pointer to a struct, and validates that.
 func Load(path string, into interface{ Validate() error }) error {

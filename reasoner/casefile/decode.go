@@ -2,12 +2,16 @@ package casefile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/fusion"
-	"example.org/edge-agent/reasoner/internal/jsonwalk"
 )
 
 // keys are those of a case, by the kind of finding that each holds.
@@ -33,24 +37,23 @@ func newDecoder(net *reasoner.Network) decoder {
 }
 
 func (d *decoder) decode(line []byte) error {
-	value, err := jsonwalk.Parse(line)
-	if err != nil {
-		return fmt.Errorf("not one JSON object on one line: %w", err)
+	if !json.Valid(line) {
+		return fmt.Errorf("not one JSON object on one line: %w", json.Unmarshal(line, new(json.RawMessage)))
 	}
-	members, ok := value.Object()
-	if !ok {
-		return fmt.Errorf("a case is a JSON object, not %.40s", value)
+	object := gjson.ParseBytes(bytes.TrimSpace(line))
+	if !object.IsObject() {
+		return fmt.Errorf("a case is a JSON object, not %.40s", object.Raw)
 	}
 	var stray error
 	understood := false
-	for len(members) > 0 {
-		key, value := members.Next().Text(), members.Next()
-		if kind := kindOf(key); kind != reasoner.Unobserved {
-			if understood, err = true, d.addAll(kind, value); err != nil {
+	for key, value := range object.ForEach {
+		if kind := kindOf(key.Str); kind != reasoner.Unobserved {
+			understood = true
+			if err := d.addAll(kind, value); err != nil {
 				return err
 			}
-		} else if node, found := d.index[string(key)]; found && !understood && d.stateOf(node, value) >= 0 {
-			stray = fmt.Errorf(`findings belong under a key, like {"evidence": {%q: %s}}`, key, value)
+		} else if node, found := d.index[key.Str]; found && !understood && slices.Contains(d.net.Nodes[node].States, stateName(value)) {
+			stray = fmt.Errorf(`findings belong under a key, like {"evidence": {%q: %s}}`, key.Str, value.Raw)
 		}
 	}
 	if understood {
@@ -59,39 +62,36 @@ func (d *decoder) decode(line []byte) error {
 	return stray // Ignoring it would give the priors for an answer.
 }
 
-func kindOf(key []byte) reasoner.Kind {
+func kindOf(key string) reasoner.Kind {
 	for kind, name := range keys {
-		if len(key) == len(name) && bytes.EqualFold(key, []byte(name)) {
+		if len(key) == len(name) && strings.EqualFold(key, name) {
 			return reasoner.Kind(kind)
 		}
 	}
 	return reasoner.Unobserved
 }
 
-// stateOf takes a number or a truth value as it is spelt. It returns -1 for no state.
-func (d *decoder) stateOf(node int, value jsonwalk.Value) int {
-	name := value.Text()
-	for s, state := range d.net.Nodes[node].States {
-		if state == string(name) {
-			return s
-		}
+// stateName takes a number or a truth value as it is spelt.
+func stateName(value gjson.Result) string {
+	if value.Type == gjson.String {
+		return value.Str
 	}
-	return -1
+	return value.Raw
 }
 
-func (d *decoder) addAll(kind reasoner.Kind, findings jsonwalk.Value) error {
-	members, ok := findings.Object()
-	if !ok && !findings.IsNull() {
-		return fmt.Errorf("%q is an object with a key for each node, not %.40s", keys[kind], findings)
+func (d *decoder) addAll(kind reasoner.Kind, findings gjson.Result) error {
+	if findings.Type == gjson.Null {
+		return nil
+	} else if !findings.IsObject() {
+		return fmt.Errorf("%q is an object with a key for each node, not %.40s", keys[kind], findings.Raw)
 	}
-	for len(members) > 0 {
-		name, value := members.Next().Text(), members.Next()
-		node, found := d.index[string(name)]
+	for name, value := range findings.ForEach {
+		node, found := d.index[name.Str]
 		if !found {
-			_, err := d.net.Index(string(name))
+			_, err := d.net.Index(name.Str)
 			return err
 		}
-		if value.IsNull() {
+		if value.Type == gjson.Null {
 			continue
 		}
 		if err := refuseSecond(d.evidence, node); err != nil {
@@ -104,15 +104,11 @@ func (d *decoder) addAll(kind reasoner.Kind, findings jsonwalk.Value) error {
 	return nil
 }
 
-func (d *decoder) add(kind reasoner.Kind, node int, value jsonwalk.Value) error {
+func (d *decoder) add(kind reasoner.Kind, node int, value gjson.Result) error {
 	var fault error
 	switch kind {
 	case reasoner.Hard:
-		if state := d.stateOf(node, value); state >= 0 {
-			d.evidence.Observe(node, state)
-			return nil
-		}
-		return addState(d.evidence, node, string(value.Text()))
+		return addState(d.evidence, node, stateName(value))
 	case reasoner.Likelihood:
 		if fault = d.readNumbers(value); fault == nil {
 			return d.evidence.SetLikelihood(node, d.numbers)
@@ -123,30 +119,33 @@ func (d *decoder) add(kind reasoner.Kind, node int, value jsonwalk.Value) error 
 		}
 	default:
 		var claims fusion.Claims
-		if fault = claims.UnmarshalJSON(value); fault == nil {
+		if fault = claims.UnmarshalJSON([]byte(value.Raw)); fault == nil {
 			return addClaims(d.evidence, node, claims)
 		}
 	}
 	return fmt.Errorf("finding on %q: %w", d.net.Nodes[node].Name, fault)
 }
 
-func (d *decoder) readNumbers(list jsonwalk.Value) error {
+func (d *decoder) readNumbers(list gjson.Result) error {
 	var ok bool
-	if d.numbers, ok = list.AppendNumbers(d.numbers[:0]); !ok {
-		return fmt.Errorf("%.60s is not a list of numbers", list)
+	if d.numbers, ok = fusion.AppendNumbers(d.numbers[:0], list); !ok {
+		return fmt.Errorf("%.60s is not a list of numbers", list.Raw)
 	}
 	return nil
 }
 
-func (d *decoder) readBounds(list jsonwalk.Value) error {
-	items, ok := list.Array()
-	for d.bounds = d.bounds[:0]; ok && len(items) > 0; {
-		if ok = d.readNumbers(items.Next()) == nil && len(d.numbers) == 2; ok {
-			d.bounds = append(d.bounds, reasoner.Interval{Low: d.numbers[0], High: d.numbers[1]})
-		}
+func (d *decoder) readBounds(list gjson.Result) error {
+	if !list.IsArray() {
+		return errBounds
 	}
-	if !ok {
-		return errors.New("write each interval as [low, high]")
+	d.bounds = d.bounds[:0]
+	for _, item := range list.ForEach {
+		if d.readNumbers(item) != nil || len(d.numbers) != 2 {
+			return errBounds
+		}
+		d.bounds = append(d.bounds, reasoner.Interval{Low: d.numbers[0], High: d.numbers[1]})
 	}
 	return nil
 }
+
+var errBounds = errors.New("write each interval as [low, high]")

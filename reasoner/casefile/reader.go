@@ -15,9 +15,7 @@ import (
 	"io"
 	"strconv"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/reasoner"
 )
 
@@ -36,7 +34,7 @@ type Reader struct {
 // NewReader returns a reader whose errors begin with name. It adds each case to the
 // common evidence, which may be empty.
 func NewReader(name string, r io.Reader, common *reasoner.Evidence) *Reader {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(nil, MaxLineBytes)
 	lines.Split(lineSplitter())
 	return &Reader{name: name, lines: lines, common: common, decoder: newDecoder(common.Network())}

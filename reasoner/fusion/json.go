@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tidwall/gjson"
 
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/jsonwalk"
 )
 
 // MaxProblemBytes is the size of the largest file that [ReadProblem] reads.
@@ -20,29 +20,28 @@ const MaxProblemBytes = 1 << 20
 
 // ReadProblem reads one JSON object.
 func ReadProblem(r io.Reader) (*Problem, error) {
-	r = transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	data, err := io.ReadAll(io.LimitReader(r, MaxProblemBytes+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), MaxProblemBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > MaxProblemBytes {
 		return nil, fmt.Errorf("the file is larger than %s", reasoner.FormatBytes(MaxProblemBytes))
 	}
-	object, err := jsonwalk.Parse(data)
-	if syntax, bad := errors.AsType[*json.SyntaxError](err); bad {
+	if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); bad {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
 	}
-	members, ok := object.Object()
-	if !ok {
+	// Unlike decoding into a map, gjson keeps the keys in order and shows a repeated one.
+	object := gjson.ParseBytes(data)
+	if !object.IsObject() {
 		return nil, errNoObject
 	}
 	p, seen := &Problem{}, map[string]bool{}
-	for len(members) > 0 {
-		key := string(members.Next().Text())
+	for name, value := range object.ForEach {
+		key := name.Str
 		if seen[strings.ToLower(key)] {
 			return nil, fmt.Errorf("%q is given twice", key)
 		}
-		if err := p.set(key, members.Next()); err != nil {
+		if err := p.set(key, value); err != nil {
 			return nil, err
 		}
 		seen[strings.ToLower(key)] = true
@@ -55,25 +54,26 @@ func ReadProblem(r io.Reader) (*Problem, error) {
 
 var errNoObject = errors.New("expected a JSON object")
 
-func (p *Problem) set(key string, value jsonwalk.Value) error {
+func (p *Problem) set(key string, value gjson.Result) error {
 	shape, ok := "a list of numbers", true
 	switch strings.ToLower(key) {
 	case "frame":
-		shape, ok = "a list of names", json.Unmarshal(value, &p.Frame) == nil
+		shape, ok = "a list of names", json.Unmarshal([]byte(value.Raw), &p.Frame) == nil
 	case "model":
-		shape, ok = "a word", json.Unmarshal(value, &p.Model) == nil
+		shape, ok = "a word", json.Unmarshal([]byte(value.Raw), &p.Model) == nil
 	case "empty":
-		shape, ok = "a list of propositions", json.Unmarshal(value, &p.Empty) == nil
+		shape, ok = "a list of propositions", json.Unmarshal([]byte(value.Raw), &p.Empty) == nil
 	case "reliability":
-		p.Reliability, ok = value.AppendNumbers(nil)
+		p.Reliability, ok = AppendNumbers(nil, value)
 	case "importance":
-		p.Importance, ok = value.AppendNumbers(nil)
+		p.Importance, ok = AppendNumbers(nil, value)
 	case "sources":
-		var sources jsonwalk.Items
-		shape = "a list of objects"
-		for sources, ok = value.Array(); len(sources) > 0; {
+		if shape, ok = "a list of objects", value.IsArray(); !ok {
+			break
+		}
+		for _, source := range value.ForEach {
 			var claims Claims
-			if err := claims.UnmarshalJSON(sources.Next()); err != nil {
+			if err := claims.UnmarshalJSON([]byte(source.Raw)); err != nil {
 				return fmt.Errorf("source %d: %w", len(p.Sources)+1, err)
 			}
 			p.Sources = append(p.Sources, claims)
@@ -81,7 +81,7 @@ func (p *Problem) set(key string, value jsonwalk.Value) error {
 	default:
 		p.Ignored = append(p.Ignored, key)
 	}
-	if !ok && !value.IsNull() {
+	if !ok && value.Type != gjson.Null {
 		return fmt.Errorf("%q must be %s", key, shape)
 	}
 	return nil
@@ -92,21 +92,32 @@ type Claims []Claim
 
 // UnmarshalJSON keeps the claims in order, with any that are repeated.
 func (c *Claims) UnmarshalJSON(source []byte) error {
-	object, err := jsonwalk.Parse(source)
-	if err != nil {
-		return err
-	}
-	members, ok := object.Object()
-	if !ok {
+	object := gjson.ParseBytes(source)
+	if !object.IsObject() {
 		return errNoObject
 	}
-	for *c = nil; len(members) > 0; {
-		proposition, value := string(members.Next().Text()), members.Next()
-		mass, ok := value.Number()
-		if !ok {
-			return fmt.Errorf("the mass of %.80q must be a number, not %.40s", proposition, value)
+	*c = nil
+	for proposition, mass := range object.ForEach {
+		if !isNumber(mass) {
+			return fmt.Errorf("the mass of %.80q must be a number, not %.40s", proposition.Str, mass.Raw)
 		}
-		*c = append(*c, Claim{proposition, mass})
+		*c = append(*c, Claim{proposition.Str, mass.Num})
 	}
 	return nil
+}
+
+// AppendNumbers appends the elements of a JSON array, and reports whether all are
+// numbers within a float64's range.
+func AppendNumbers(dst []float64, list gjson.Result) (numbers []float64, ok bool) {
+	for _, item := range list.ForEach {
+		if !isNumber(item) {
+			return dst, false
+		}
+		dst = append(dst, item.Num)
+	}
+	return dst, list.IsArray()
+}
+
+func isNumber(value gjson.Result) bool {
+	return value.Type == gjson.Number && !math.IsInf(value.Num, 0)
 }

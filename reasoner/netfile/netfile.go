@@ -19,10 +19,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/reasoner"
 )
 
@@ -107,8 +104,7 @@ func read(name string, r io.Reader) (*reasoner.Network, error) {
 	}
 	var text strings.Builder
 	text.Grow(sizeOf(r))
-	r = transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	size, err := io.Copy(&text, io.LimitReader(r, MaxFileBytes+1))
+	size, err := io.Copy(&text, io.LimitReader(textfile.NewReader(r), MaxFileBytes+1))
 	switch {
 	case err != nil:
 		return nil, err

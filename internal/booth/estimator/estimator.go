@@ -5,7 +5,6 @@
 package estimator
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"slices"
 
 	"example.org/edge-agent/internal/booth/judge"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/reasoner/learn/svr"
 	"example.org/edge-agent/uplink/message"
 )
@@ -69,7 +69,7 @@ type Estimator struct {
 // Parse reads an estimator's JSON.
 func Parse(text []byte) (*Estimator, error) {
 	var file File
-	if err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &file); err != nil {
+	if err := json.Unmarshal(textfile.Decode(text), &file); err != nil {
 		return nil, fmt.Errorf("not an estimator: %w", err)
 	}
 	return New(file)
