@@ -43,7 +43,7 @@ func Plan(clips []Clip, strangers int) (cases []Case) {
 		}
 	}
 	turn := 0
-	for _, c := range clips {
+	for i, c := range clips {
 		add := func(role Role, attack, portrait string, made bool) {
 			cases = append(cases, Case{role, attack, c.File, portrait, c.Person, made})
 		}
@@ -53,6 +53,11 @@ func Plan(clips []Clip, strangers int) (cases []Case) {
 		}
 		if c.Portrait != "" {
 			add(Owner, "", c.Portrait, false)
+		}
+		if slices.ContainsFunc(clips[:i], func(earlier Clip) bool { return earlier.File == c.File }) {
+			continue // The rest would only repeat itself.
+		}
+		if c.Portrait != "" {
 			add(Attack, frozen, c.Portrait, true)
 			add(Attack, frozenNoisy, c.Portrait, true)
 		}

@@ -25,8 +25,8 @@ func readSheet(t *testing.T, name, text string) ([]Clip, error) {
 
 func TestASheetBecomesOwnersStrangersAndAttacks(t *testing.T) {
 	for name, text := range map[string]string{
-		"index.tsv": "file\tportrait\tperson\tattack\tsound\na\ta.jpg\tann\t\tx.wav\nb\tb.jpg\t\t\t\nc\t\tann\t\t\nd\ta2.jpg\tann\tprint\t\n",
-		"index.csv": "\ufeffAttack;File;Portrait;Person\r\nNo;a;a.jpg;Ann\r\nFALSE;b;b.jpg;\r\n-;c;;ann\r\nPrint;.\\d;a2.jpg;ANN\r\n",
+		"index.tsv": "file\tportrait\tperson\tattack\tsound\na\ta.jpg\tann\t\tx.wav\nb\tb.jpg\t\t\t\nc\t\tann\t\t\nd\ta2.jpg\tann\tprint\t\na\ta2.jpg\tann\t\t\n",
+		"index.csv": "\ufeffAttack;File;Portrait;Person\r\nNo;a;a.jpg;Ann\r\nFALSE;b;b.jpg;\r\n-;c;;ann\r\nPrint;.\\d;a2.jpg;ANN\r\nlive;a;a2.jpg;ann\r\n",
 	} {
 		clips, err := readSheet(t, name, text)
 		if err != nil {
@@ -39,7 +39,7 @@ func TestASheetBecomesOwnersStrangersAndAttacks(t *testing.T) {
 		want := []string{
 			"owner::a:a.jpg", "attack:frozen:a:a.jpg", "attack:frozen_noisy:a:a.jpg", "stranger::a:b.jpg",
 			"owner::b:b.jpg", "attack:frozen:b:b.jpg", "attack:frozen_noisy:b:b.jpg", "stranger::b:a.jpg",
-			"stranger::c:b.jpg", "attack:print:d:a2.jpg",
+			"stranger::c:b.jpg", "attack:print:d:a2.jpg", "owner::a:a2.jpg",
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q", name, got)
