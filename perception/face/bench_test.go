@@ -1,10 +1,14 @@
 package face_test
 
 import (
+	"bytes"
 	"image"
+	"image/jpeg"
 	"math/rand/v2"
 	"testing"
 	"time"
+
+	"golang.org/x/image/draw"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/testenv"
@@ -33,20 +37,30 @@ func BenchmarkPicture(b *testing.B) {
 func BenchmarkCrossing(b *testing.B) {
 	const seconds, fps = 4, 15
 	list := identity.NewWatchlist(identity.MBF, time.Time{})
-	portrait := photo(b, "london/neutral/001.jpg")
+	portrait := photo(b, "clips/s1.jpg")
 	other, _, _ := newReader(b).Portrait(nil, photo(b, "london/neutral/002.jpg"))
 	for range identity.MaxWatchlist {
 		other[rand.IntN(len(other))] += 0.01 * float32(rand.NormFloat64())
 		_ = list.Add("", other)
 	}
 	analyser := must(face.New(face.Options{Networks: networks(b), Watchlist: list}))
-	picture := yuyv(place(scene(), pixels(b, "london/smiling/001.jpg"), 320, 240, 400))
+	// A still picture would be refuted, and then examined no further.
+	pictures := clip(b, "clips/s1_live.mjpeg")
+	for i, p := range pictures {
+		small, enlarged := must(jpeg.Decode(bytes.NewReader(p.Data))), scene()
+		draw.BiLinear.Scale(enlarged, enlarged.Rect, small, small.Bounds(), draw.Src, nil)
+		pictures[i] = yuyv(enlarged)
+	}
 	testenv.Median(b, func() {
 		analyser.Begin()
 		_ = analyser.SetPortrait(portrait, 0)
 		for i := range seconds * fps {
+			picture := pictures[i%len(pictures)]
 			picture.Time = frame.Seconds(float64(i) / fps)
 			_, _, _ = analyser.Analyse(picture)
+		}
+		if live := analyser.Report().Live; live.Known() && !live.Value {
+			b.Fatal("the face was taken for an attack")
 		}
 		analyser.Reset()
 	})

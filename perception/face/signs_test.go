@@ -31,15 +31,15 @@ func watchfulKiosk(t *testing.T) *kiosk {
 	return k
 }
 
-func clip(t *testing.T, name string) (pictures []*frame.Picture) {
-	file := must(camera.OpenFile(testenv.RefData(t, "faces", name), camera.FileOptions{}))
+func clip(tb testing.TB, name string) (pictures []*frame.Picture) {
+	file := must(camera.OpenFile(testenv.RefData(tb, "faces", name), camera.FileOptions{}))
 	defer file.Close()
 	for {
 		p := new(frame.Picture)
 		if err := file.Read(p); errors.Is(err, io.EOF) {
 			return pictures
 		} else if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 		pictures = append(pictures, p)
 	}
