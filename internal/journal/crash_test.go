@@ -232,10 +232,10 @@ func TestATornSummaryStillNamesItsCrossing(t *testing.T) {
 		j := open(t, t.TempDir())
 		check(j.SetNote("a", nil))
 		must(j.AppendSummary(message.Summary{Crossing: "a", Reference: reference, Transaction: "t"}, evidenceOf(5000)))
-		check(j.active.Truncate(pageSize))
+		check(j.out.active.Truncate(pageSize))
 		if !acknowledged {
-			j.mark.Last--
-			check(j.writeTally())
+			j.checkpoint.mark.Last--
+			check(j.checkpoint.writeCounter())
 		}
 		kill(j)
 		if data, _ := open(t, j.dir).Note(); string(data) != want {
@@ -252,7 +252,7 @@ func TestAKillKeepsTheCursor(t *testing.T) {
 		"a kill":      {func(*Journal, *cache) {}, 7},
 		"a power cut": {func(_ *Journal, disk *cache) { disk.cutPower(func() bool { return false }) }, 0},
 		"a damaged tally": {func(j *Journal, _ *cache) {
-			check(os.Truncate(filepath.Join(j.dir, tallyName), 63*tallyPeriod+20))
+			check(os.Truncate(filepath.Join(j.dir, counterName), 63*counterPeriod+20))
 		}, 0},
 	} {
 		disk := newCache()
@@ -262,7 +262,7 @@ func TestAKillKeepsTheCursor(t *testing.T) {
 		j.Maintain()
 		cross(j, 1)
 		kill(j)
-		if length := must(os.Stat(filepath.Join(j.dir, tallyName))).Size(); length != 1+10+1024*(64-3) {
+		if length := must(os.Stat(filepath.Join(j.dir, counterName))).Size(); length != 1+10+1024*(64-3) {
 			t.Fatalf("the tally's length is %d, which is not format 1", length)
 		}
 		if c.after(j, &disk); open(t, j.dir).Extent().Delivered != c.want {

@@ -39,13 +39,13 @@ func newScene(t *testing.T, records int) *scene {
 	for _, seg := range j.segments {
 		path, frames := seg.path(s.dir), new(scanner)
 		s.paths = append(s.paths, path)
-		check(seg.scan(s.dir, frames, func(r Record) bool {
+		for r := range frames.scan(s.dir, seg) {
 			end := int(frames.offset)
 			s.records, s.places = append(s.records, r.Clone()), append(s.places, place{path, end - len(r.appendFrame(nil)), end})
-			return true
-		}))
+		}
+		check(frames.err)
 	}
-	for _, path := range append(s.paths, filepath.Join(s.dir, markName), filepath.Join(s.dir, tallyName)) {
+	for _, path := range append(s.paths, filepath.Join(s.dir, markName), filepath.Join(s.dir, counterName)) {
 		s.files[path] = must(os.ReadFile(path))
 	}
 	return s
@@ -200,11 +200,11 @@ func TestAPowerCutReusesNoNumber(t *testing.T) {
 		dir := t.TempDir()
 		j := open(t, dir)
 		cross(j, written)
-		synced := j.mark
-		synced.Last, synced.Boot = j.syncedLast, "an earlier boot"
-		check(synced.writeTo(j.markFile, j.slot))
-		check(j.tallyFile.Truncate(1 + int64(synced.Last)))
-		check(j.active.Truncate(0))
+		synced := j.checkpoint.mark
+		synced.Last, synced.Boot = j.checkpoint.syncedLast, "an earlier boot"
+		check(synced.writeTo(j.checkpoint.markFile, j.checkpoint.slot))
+		check(j.checkpoint.counterFile.Truncate(1 + int64(synced.Last)))
+		check(j.out.active.Truncate(0))
 		kill(j)
 
 		j = open(t, dir)

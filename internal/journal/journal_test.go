@@ -53,7 +53,7 @@ func cross(j *Journal, n int) {
 // kill leaves the files as a killed process would.
 func kill(j *Journal) {
 	j.closed = true
-	check(errors.Join(j.markFile.Close(), j.tallyFile.Close(), j.closeActive()))
+	check(errors.Join(j.checkpoint.markFile.Close(), j.checkpoint.counterFile.Close(), j.out.close()))
 }
 
 func all(l *Log) (records []Record) {
@@ -104,7 +104,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 		t.Fatalf("%+v, %d records of the crossing", audit, len(crossing))
 	}
 	if note, _ := j.Note(); !strings.HasPrefix(string(note), `{"crossing":"20cccd64cae6","transaction":"t-open","reference":"2530`) || j.Version("model@all") != 5 {
-		t.Fatalf("%s, %+v", note, j.mark)
+		t.Fatalf("%s, %+v", note, j.checkpoint.mark)
 	}
 	if e := crossing[0].Evidence(); !strings.HasPrefix(string(e.Data), `{"version":1,"findings":{`) || len(must(j.Model(e.Model))) != 12402 {
 		t.Fatalf("%+v", e)
@@ -114,7 +114,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 func TestANewerFormatIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	j := open(t, dir)
-	j.mark.Format++
+	j.checkpoint.mark.Format++
 	check(j.Close())
 	if _, err := Open(dir, j.options); !errors.Is(err, ErrNewerFormat) {
 		t.Fatal(err)

@@ -12,16 +12,17 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// Log is the reading side of a journal. It is safe for concurrent use.
+// Log is the reading side of a journal: the list of its segments, and how far
+// they are written, delivered and confirmed. It is safe for concurrent use.
 type Log struct {
 	dir     string
 	address message.Address
 
-	past     past
+	prior    priorRuns
 	appended chan struct{} // nil unless a Journal writes the log
 
 	mu        sync.RWMutex
-	id        string // changed under the journal's writeMu too
+	id        string // changed under the writer's writeMu too
 	earlier   []message.EarlierJournal
 	run       uint64
 	segments  []segment
@@ -35,7 +36,7 @@ type Log struct {
 
 // Inspect returns the journal in dir as it is now, and changes nothing.
 func Inspect(dir string) (*Log, error) {
-	found, err := survey(dir)
+	found, err := readState(dir)
 	if errors.Is(err, os.ErrNotExist) || err == nil && found.mark.ID == "" {
 		err = fmt.Errorf("%s: holds no journal", dir)
 	}
@@ -131,4 +132,38 @@ func (l *Log) snapshot() []segment {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return slices.Clone(l.segments)
+}
+
+// lastSegment returns the zero segment if there is none.
+func (l *Log) lastSegment() (last segment) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if n := len(l.segments); n > 0 {
+		last = l.segments[n-1]
+	}
+	return last
+}
+
+// publish shows readers a group of records, which end at an offset of the last segment.
+func (l *Log) publish(group []*request, end int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at := &l.segments[len(l.segments)-1]
+	for _, r := range group {
+		if l.last = r.header.Seq; r.crossing != "" {
+			l.bookmarks = append(l.bookmarks[max(0, len(l.bookmarks)+1-bookmarks):], bookmark{r.crossing, at.first, at.size})
+		}
+	}
+	at.size = end
+	select {
+	case l.appended <- struct{}{}:
+	default:
+	}
+}
+
+// update changes the log's fields under its lock.
+func (l *Log) update(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	change()
 }

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
-	"example.org/edge-agent/internal/durable"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -30,12 +30,14 @@ func modelFile(hash string) (string, bool) {
 }
 
 // Model returns the model with a hash.
-func (l *Log) Model(hash string) ([]byte, error) {
+func (l *Log) Model(hash string) ([]byte, error) { return readModel(l.dir, hash) }
+
+func readModel(dir, hash string) ([]byte, error) {
 	name, ok := modelFile(hash)
 	if !ok {
 		return nil, fmt.Errorf("%.80q is not a model's hash", hash)
 	}
-	path := filepath.Join(l.dir, name)
+	path := filepath.Join(dir, name)
 	model, err := os.ReadFile(path)
 	if err == nil && ModelHash(model) != hash {
 		return nil, fmt.Errorf("%s: the model is damaged", path)
@@ -43,63 +45,68 @@ func (l *Log) Model(hash string) ([]byte, error) {
 	return model, err
 }
 
+// modelStore keeps each model or estimator for as long as a record cites it, so
+// that the record can be replayed.
+type modelStore struct {
+	folder folder
+
+	mu    sync.Mutex
+	cited map[string]uint64 // for each model in use, the last segment known to cite it
+}
+
 // StoreModel keeps a model while the journal is open, and from then on for as
 // long as a record cites it. It returns the model's hash.
-func (j *Journal) StoreModel(model []byte) (string, error) {
+func (m *modelStore) StoreModel(model []byte) (string, error) {
 	hash := ModelHash(model)
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	if _, inUse := j.cited[hash]; !inUse {
-		j.cited[hash] = 0
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, inUse := m.cited[hash]; !inUse {
+		m.cited[hash] = 0
 	}
-	if _, err := j.Model(hash); err == nil {
+	if _, err := readModel(m.folder.dir, hash); err == nil {
 		return hash, nil
 	}
 	name, _ := modelFile(hash)
-	return hash, j.replaceFile(filepath.Join(j.dir, name), model)
-}
-
-func (j *Journal) replaceFile(path string, content []byte) error {
-	if j.options.Volatile {
-		return os.WriteFile(path, content, 0o600)
-	}
-	return durable.WriteFile(path, content)
+	return hash, m.folder.replace(filepath.Join(m.folder.dir, name), model)
 }
 
 // cite notes, once for each segment, that a record there is about to cite a model.
-func (j *Journal) cite(hash string, at segment) error {
-	if hash == "" || j.cited[hash] == at.first {
+func (m *modelStore) cite(hash string, at segment) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if hash == "" || m.cited[hash] == at.first {
 		return nil
 	}
 	name, _ := modelFile(hash)
-	if err := j.replaceFile(filepath.Join(j.dir, name+citedSuffix), strconv.AppendUint(nil, at.first, 10)); err != nil {
+	if err := m.folder.replace(filepath.Join(m.folder.dir, name+citedSuffix), strconv.AppendUint(nil, at.first, 10)); err != nil {
 		return err
 	}
-	j.cited[hash] = at.first
+	m.cited[hash] = at.first
 	return nil
 }
 
-// probeModels finds out whether a citation could be written.
-func (j *Journal) probeModels() error {
-	path := filepath.Join(j.dir, modelsName, ".probe")
-	return errors.Join(j.replaceFile(path, []byte("probe")), os.Remove(path))
+// probe finds out whether a citation could be written.
+func (m *modelStore) probe() error {
+	path := filepath.Join(m.folder.dir, modelsName, ".probe")
+	return errors.Join(m.folder.replace(path, []byte("probe")), os.Remove(path))
 }
 
-// removeUncitedModels keeps any model whose citation cannot be read.
-func (j *Journal) removeUncitedModels() error {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	entries, err := os.ReadDir(filepath.Join(j.dir, modelsName))
+// removeUncited removes the models that no segment from first on cites. It keeps
+// any whose citation cannot be read.
+func (m *modelStore) removeUncited(first uint64) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	entries, err := os.ReadDir(filepath.Join(m.folder.dir, modelsName))
 	for _, entry := range entries {
 		hash := hashPrefix + entry.Name()
 		name, isModel := modelFile(hash)
-		if _, inUse := j.cited[hash]; inUse || !isModel {
+		if _, inUse := m.cited[hash]; inUse || !isModel {
 			continue
 		}
-		path := filepath.Join(j.dir, name)
+		path := filepath.Join(m.folder.dir, name)
 		text, unread := os.ReadFile(path + citedSuffix)
 		last, unparsed := strconv.ParseUint(string(text), 10, 64)
-		if errors.Is(unread, os.ErrNotExist) || unparsed == nil && last < j.mark.First {
+		if errors.Is(unread, os.ErrNotExist) || unparsed == nil && last < first {
 			err = errors.Join(err, os.Remove(path), os.RemoveAll(path+citedSuffix))
 		}
 	}

@@ -22,33 +22,33 @@ type move struct {
 //
 // Nothing may be sent meanwhile, but appends go on. After an error, nothing may
 // be sent until [Journal.FinishMove] has succeeded.
-func (j *Journal) Move(shared, reached uint64) error {
-	j.writeMu.Lock()
-	if j.mark.Move.To == "" {
-		extent := j.Extent()
+func (f forks) Move(shared, reached uint64) error {
+	f.w.writeMu.Lock()
+	if f.w.checkpoint.Move.To == "" {
+		extent := f.w.log.Extent()
 		own, _ := extent.Numbers(extent.ID)
 		shared = min(max(shared, own.From-1, extent.First-1), extent.Last)
-		j.mark.Move = move{message.EarlierJournal{Journal: extent.ID, Last: shared, Reached: reached}, newID()}
+		f.w.checkpoint.Move = move{message.EarlierJournal{Journal: extent.ID, Last: shared, Reached: reached}, newID()}
 	}
-	j.writeMu.Unlock()
-	return j.FinishMove()
+	f.w.writeMu.Unlock()
+	return f.FinishMove()
 }
 
 // FinishMove completes any move that a crash or the disk has interrupted. Each
 // step gives the same bytes when it is repeated.
-func (j *Journal) FinishMove() (err error) {
-	j.writeMu.Lock()
-	m := j.mark.Move
+func (f forks) FinishMove() (err error) {
+	f.w.writeMu.Lock()
+	m := f.w.checkpoint.Move
 	if m.To != "" {
-		err = j.syncBothSlots()
+		err = f.w.checkpoint.syncBothSlots()
 	}
-	j.writeMu.Unlock()
+	f.w.writeMu.Unlock()
 	if m.To == "" || err != nil {
 		return err
 	}
-	j.rewriteMu.Lock()
-	defer j.rewriteMu.Unlock()
-	work := mover{Journal: j, move: m}
+	f.w.rewriteMu.Lock()
+	defer f.w.rewriteMu.Unlock()
+	work := mover{w: f.w, move: m}
 	for done := false; !done && err == nil; {
 		done, err = work.step()
 	}
@@ -57,7 +57,7 @@ func (j *Journal) FinishMove() (err error) {
 
 // mover rewrites a segment at a time, so that appends wait for no more than one.
 type mover struct {
-	*Journal
+	w *writer
 	move
 	next    int // of the segments
 	chained bool
@@ -65,9 +65,9 @@ type mover struct {
 }
 
 func (m *mover) step() (done bool, err error) {
-	m.writeMu.Lock()
-	defer m.writeMu.Unlock()
-	segments := m.snapshot()
+	m.w.writeMu.Lock()
+	defer m.w.writeMu.Unlock()
+	segments := m.w.log.snapshot()
 	if m.next < len(segments) {
 		s := segments[m.next]
 		if m.next++; m.next == len(segments) || segments[m.next].first > m.From.Last+1 {
@@ -82,17 +82,16 @@ func (m *mover) step() (done bool, err error) {
 
 // relabelSegment leaves alone one that has no record to change, or cannot be read.
 func (m *mover) relabelSegment(s segment) error {
-	affected := false
-	err := s.scan(m.dir, new(scanner), func(r Record) bool {
-		affected = r.Seq > m.From.Last
-		return !affected
-	})
-	if err != nil || !affected {
-		return err
+	var frames scanner
+	for r := range frames.scan(m.w.log.dir, s) {
+		if r.Seq > m.From.Last {
+			return m.w.out.rewrite(s.first, m.relabel)
+		}
 	}
-	return m.rewrite(s.first, m.relabel)
+	return frames.err
 }
 
+// relabel puts a record under the new id, and chains it to the one before.
 func (m *mover) relabel(r Record) (Record, error) {
 	if r.Seq <= m.From.Last {
 		return r, nil
@@ -111,27 +110,28 @@ func (m *mover) relabel(r Record) (Record, error) {
 	return r, nil
 }
 
+// finish takes the new id, and says so in an alert.
 func (m *mover) finish() error {
-	j, shared := m.Journal, m.From.Last
+	w, log, shared := m.w, m.w.log, m.From.Last
 	if m.chained {
-		j.chain = m.tip
+		w.chain = m.tip
 	}
-	if !slices.Contains(j.mark.Earlier, m.From) {
-		j.mark.Earlier = appendLatest(j.mark.Earlier, m.From, maxEarlier)
-	}
-	j.mark.ID, j.mark.OwnFrom, j.mark.Matched = m.To, 0, min(j.mark.Matched, shared)
-	j.mu.Lock()
-	j.id, j.earlier, j.delivered, j.confirmed = m.To, j.mark.Earlier, min(j.delivered, shared), min(j.confirmed, shared)
-	j.mu.Unlock()
+	w.checkpoint.OwnFrom, w.checkpoint.Matched = 0, min(w.checkpoint.Matched, shared)
+	log.update(func() {
+		log.id, log.delivered, log.confirmed = m.To, min(log.delivered, shared), min(log.confirmed, shared)
+		if !slices.Contains(log.earlier, m.From) {
+			log.earlier = appendLatest(log.earlier, m.From, maxEarlier)
+		}
+	})
 
 	alert := message.Alert{Code: message.AlertJournalMoved, Previous: m.From.Journal, Text: fmt.Sprintf(
 		"Another copy of the journal %s has been in use, as when a backup is restored. This booth's records from %d on go under the id %s.", m.From.Journal, shared+1, m.To)}
 	if shared > 0 {
 		alert.Gap = message.Range{From: 1, To: shared}
 	}
-	if err := j.commit([]*request{alertRequest(alert)}); err != nil {
+	if err := w.commit(alertRequest(alert)); err != nil {
 		return err
 	}
-	j.mark.Move = move{}
-	return j.syncBothSlots()
+	w.checkpoint.Move = move{}
+	return w.checkpoint.syncBothSlots()
 }

@@ -45,7 +45,7 @@ func TestAMoveKeepsAllButTheID(t *testing.T) {
 	}
 	if note, _ := j.Note(); string(note) != `{"a":1}` || j.Version("model@all") != 5 || j.Running() != time.Hour ||
 		!j.Clock().Floor().Equal(board.Wall()) || j.Extent().Delivered != 10 {
-		t.Errorf("the note %s, %+v", note, j.mark)
+		t.Errorf("the note %s, %+v", note, j.checkpoint.mark)
 	}
 	if erased := must(j.Erase(t.Context(), traveller)); fmt.Sprint(erased) != "[2 12 22]" {
 		t.Error(erased)
@@ -91,7 +91,7 @@ func TestNoCrashMakesAJournalTakeItselfForAnotherCopy(t *testing.T) {
 		for range 4 {
 			j := open(t, dir, disk.insert)
 			if j.Overtaken(told.Run, told.Last) {
-				r.Fatalf("after %+v: %+v", told, j.mark)
+				r.Fatalf("after %+v: %+v", told, j.checkpoint.mark)
 			}
 			online := rapid.Bool().Draw(r, "online")
 			if online {

@@ -19,6 +19,14 @@ type note struct {
 	Data     json.RawMessage `json:"data,omitempty"`
 }
 
+// openNote is the note in the active segment.
+type openNote struct {
+	note
+	// unsynced is set from a crossing's first note until the next sync. Later
+	// changes to the note are not worth a write to the flash.
+	unsynced bool
+}
+
 // page returns the note as it is written, or nothing if no crossing is open.
 func (n note) page() []byte {
 	if n.Crossing == "" {
@@ -48,82 +56,79 @@ func salvageNote(torn []byte) note {
 // SetNote remembers a crossing, with a little JSON about it, until its summary
 // is appended. It does not wait for the disk: the note survives a kill at once,
 // and a power cut after the next [Journal.Maintain].
-func (j *Journal) SetNote(crossing string, data json.RawMessage) error {
+func (w *writer) SetNote(crossing string, data json.RawMessage) error {
 	n := note{Crossing: crossing, Data: data}
 	if text, err := json.Marshal(n); err != nil {
 		return err
 	} else if len(text) > maxNote {
 		return fmt.Errorf("a note of %d bytes is over the limit of %d", len(text), maxNote)
 	}
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	if j.closed {
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
+	if w.closed {
 		return os.ErrClosed
 	}
-	// Only its first note is worth a write to the flash.
-	j.noteIsNew, j.note = j.noteIsNew || crossing != j.note.Crossing, n
-	at, err := j.activeSegment(j.stamp())
-	if err == nil {
-		_, err = j.active.WriteAt(n.page(), pageEnd(at.size))
-	}
-	if err != nil {
-		j.setFault(err)
-		_ = j.closeActive() // Opening it writes the note again.
-	} else if j.mark.Note.Crossing == "" {
+	if w.failed(w.out.writeNote(n, w.stamps.stamp(), w.checkpoint.Last+1)) == nil && w.checkpoint.Note.Crossing == "" {
 		return nil
 	}
-	j.mark.Note, j.mark.NoteAfter = n, j.Extent().Last
-	return j.syncBothSlots() // The note that it replaces may name someone who has been erased.
+	// The checkpoint keeps a note that the segment cannot take. It also replaces
+	// any that it has, which may name someone who has been erased.
+	return w.checkpoint.keepNote(n, w.log.Extent().Last)
 }
 
 // SyncNote returns once the note would survive a power cut.
-func (j *Journal) SyncNote() error {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	j.noteIsNew = j.note.Crossing != ""
-	err := j.syncNote()
+func (w *writer) SyncNote() error {
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
+	return w.failed(w.out.forceNote())
+}
+
+// Note returns the data of the crossing that has no summary yet, if there is one.
+func (w *writer) Note() (json.RawMessage, bool) {
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
+	return w.out.note.Data, w.out.note.Crossing != ""
+}
+
+// writeNote replaces the note, without a sync. Now and next are for a new segment.
+func (s *segmentWriter) writeNote(n note, now Stamp, next uint64) error {
+	s.note = openNote{n, s.note.unsynced || n.Crossing != s.note.Crossing}
+	at, err := s.activeSegment(now, next)
+	if err == nil {
+		_, err = s.active.WriteAt(n.page(), pageEnd(at.size))
+	}
 	if err != nil {
-		j.setFault(err)
+		_ = s.close() // Opening it writes the note again.
 	}
 	return err
 }
 
-// dropNoteFromMark leaves no trace of a note in either slot.
-func (j *Journal) dropNoteFromMark() error {
-	if j.mark.Note.Crossing == "" {
-		return nil
-	}
-	j.mark.Note, j.mark.NoteAfter = note{}, 0
-	return j.syncBothSlots()
-}
-
-// Note returns the data of the crossing that has no summary yet, if there is one.
-func (j *Journal) Note() (json.RawMessage, bool) {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	return j.note.Data, j.note.Crossing != ""
+// forceNote makes any note durable, with its latest changes.
+func (s *segmentWriter) forceNote() error {
+	s.note.unsynced = s.note.Crossing != ""
+	return s.syncNote()
 }
 
 // syncNote makes a new note durable.
-func (j *Journal) syncNote() error {
-	if !j.noteIsNew || j.active == nil {
+func (s *segmentWriter) syncNote() error {
+	if !s.note.unsynced || s.active == nil {
 		return nil
 	}
-	if err := j.active.Sync(); err != nil {
-		_ = j.closeActive() // Opening it writes the note again.
+	if err := s.active.Sync(); err != nil {
+		_ = s.close() // Opening it writes the note again.
 		return err
 	}
-	j.noteIsNew = false
+	s.note.unsynced = false
 	return nil
 }
 
 // moveNote writes any note at an offset of the active segment, durably.
-func (j *Journal) moveNote(offset int64) error {
-	if j.note.Crossing == "" {
+func (s *segmentWriter) moveNote(offset int64) error {
+	if s.note.Crossing == "" {
 		return nil
 	}
-	if _, err := j.active.WriteAt(j.note.page(), offset); err != nil {
+	if _, err := s.active.WriteAt(s.note.page(), offset); err != nil {
 		return err
 	}
-	return j.active.Sync()
+	return s.active.Sync()
 }

@@ -57,7 +57,7 @@ func TestACrossingWritesThreePages(t *testing.T) {
 		must(j.AppendOutcome(message.Outcome{Crossing: id}, message.Evidence{}))
 		j.SetDelivered(j.Extent().Last)
 		j.Maintain()
-		check(j.markFile.Sync()) // as the kernel does when crossings are minutes apart
+		check(j.checkpoint.markFile.Sync()) // as the kernel does when crossings are minutes apart
 	}
 	// Beginning the segment takes one more.
 	if want := 3*crossings + 2*crossings/cursorBatch + 1; flash.written != want {
@@ -98,8 +98,8 @@ func TestANoteOutlastsAFullDisk(t *testing.T) {
 	}
 	for _, record := range []message.Summary{{Crossing: "another"}, {Crossing: "open"}} {
 		kill(j)
-		if j = open(t, j.dir); j.note.Crossing != "open" {
-			t.Fatalf("before %s the note is %+v", record.Crossing, j.note)
+		if j = open(t, j.dir); j.out.note.Crossing != "open" {
+			t.Fatalf("before %s the note is %+v", record.Crossing, j.out.note)
 		}
 		must(j.AppendSummary(record, message.Evidence{}))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"os"
 	"syscall"
 
@@ -26,6 +27,7 @@ type scanner struct {
 	note       []byte // the last one so far
 	torn       []byte // how the last damaged note or summary begins
 	unreadable error  // why the file, or a part of it, could not be read
+	err        error  // why a scan ended early
 }
 
 // isShortage reports whether an error says nothing about the file.
@@ -54,6 +56,22 @@ func (s *scanner) close() {
 		file.Close()
 	}
 	s.file = nil
+}
+
+// scan yields a segment's intact records, each valid until the next. Check s.err
+// afterwards. Damage is no error: it shows in the scanner's other fields.
+func (s *scanner) scan(dir string, at segment) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		defer s.close()
+		for s.err = s.open(at.path(dir), at.start); s.err == nil; {
+			record, err := s.next(at.size)
+			if errors.Is(err, io.EOF) {
+				return
+			} else if s.err = err; err != nil || !yield(record) {
+				return
+			}
+		}
+	}
 }
 
 // next returns the next record below limit, or io.EOF. It is valid until the

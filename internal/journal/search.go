@@ -18,6 +18,18 @@ const (
 	Everything Depth = 1 << 62
 )
 
+// Record returns a copy of the record with a number, or the zero Record if the
+// journal lacks it.
+func (l *Log) Record(seq uint64) (Record, error) {
+	for r, err := range l.Records(seq, nil) {
+		if err != nil || r.Seq != seq {
+			return Record{}, err
+		}
+		return r.Clone(), nil
+	}
+	return Record{}, nil
+}
+
 // Latest returns copies of the last n records that match, oldest first.
 func (l *Log) Latest(n int, depth Depth, match func(Record) bool) ([]Record, error) {
 	return l.search(l.snapshot(), n, depth, match, func(Record) bool { return false })
@@ -30,20 +42,19 @@ func (l *Log) StartOfLatest(n int, match func(Record) bool) (start uint64, err e
 	var here []uint64
 	for _, s := range slices.Backward(l.snapshot()) {
 		here = here[:0]
-		err = s.scan(l.dir, &frames, func(r Record) bool {
+		for r := range frames.scan(l.dir, s) {
 			if match(r) {
 				here = append(here, r.Seq)
 			}
-			return true
-		})
+		}
 		if len(here) > 0 {
 			start = here[max(0, len(here)-n)]
 		}
-		if n -= len(here); n <= 0 || err != nil {
+		if n -= len(here); n <= 0 || frames.err != nil {
 			break
 		}
 	}
-	return start, err
+	return start, frames.err
 }
 
 // bookmark is where the search for one of the latest crossings can start.
@@ -100,7 +111,7 @@ func (l *Log) search(segments []segment, n int, depth Depth, match, earliest fun
 		}
 		var here []Record
 		room := n - len(found)
-		err := s.scan(l.dir, &frames, func(r Record) bool {
+		for r := range frames.scan(l.dir, s) {
 			if match(r) {
 				var spare Record
 				if len(here) == room {
@@ -108,10 +119,9 @@ func (l *Log) search(segments []segment, n int, depth Depth, match, earliest fun
 				}
 				here = append(here, r.copyInto(spare))
 			}
-			return true
-		})
-		if err != nil {
-			return nil, err
+		}
+		if frames.err != nil {
+			return nil, frames.err
 		}
 		found, depth = append(here, found...), depth-Depth(s.size)
 	}

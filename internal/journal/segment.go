@@ -1,9 +1,7 @@
 package journal
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -42,23 +40,3 @@ func listSegments(dir string) ([]segment, error) {
 
 // pageEnd rounds an offset up to a whole page.
 func pageEnd(offset int64) int64 { return (offset + pageSize - 1) &^ (pageSize - 1) }
-
-// scan has frames read a segment, and calls visit with each intact record until
-// it returns false.
-func (s segment) scan(dir string, frames *scanner, visit func(Record) bool) error {
-	defer frames.close()
-	if err := frames.open(s.path(dir), s.start); err != nil {
-		return err
-	}
-	for {
-		record, err := frames.next(s.size)
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case !visit(record):
-			return nil
-		}
-	}
-}

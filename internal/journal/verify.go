@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 
 	"example.org/edge-agent/uplink/message"
 )
@@ -31,6 +30,7 @@ type Audit struct {
 
 const maxProblems = 100
 
+// auditor checks records one by one, and collects what can only be checked at the end.
 type auditor struct {
 	Audit
 	next       uint64
@@ -62,16 +62,15 @@ func (l *Log) Verify(ctx context.Context) (Audit, error) {
 	var frames scanner
 	var stray int64 // bytes since the last record
 	for _, s := range l.snapshot() {
-		err := s.scan(l.dir, &frames, func(r Record) bool {
+		for r := range frames.scan(l.dir, s) {
 			if stray += frames.stray; stray > 0 && r.Seq == a.next {
 				a.problem("%d stray bytes lie before record %d", stray, r.Seq)
 			}
 			if stray, frames.stray = 0, 0; r.Seq >= extent.First {
 				a.check(r)
 			}
-			return true
-		})
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		}
+		if err := cmp.Or(frames.err, ctx.Err()); err != nil {
 			return a.Audit, err
 		}
 		if stray += frames.stray; frames.unreadable != nil {
@@ -142,7 +141,7 @@ func (a *auditor) check(r Record) {
 
 // reconcile holds what is absent or erased against what the alerts say.
 func (a *auditor) reconcile() {
-	sort.Slice(a.declared, func(i, k int) bool { return a.declared[i].From < a.declared[k].From })
+	slices.SortFunc(a.declared, func(x, y message.Range) int { return cmp.Compare(x.From, y.From) })
 	for _, gap := range a.absent {
 		unexplained := gap.From
 		for _, d := range a.declared {

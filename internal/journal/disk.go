@@ -22,7 +22,7 @@ type File interface {
 // each would cost the flash a write of the file system's bitmaps.
 const allocation = 256 << 10
 
-// dataFile spares the flash what writes of metadata it can.
+// dataFile is a file that avoids writes of metadata, which wear the flash.
 type dataFile struct {
 	*os.File
 	volatile  bool
@@ -52,21 +52,35 @@ func (f *dataFile) Sync() error {
 	return os.NewSyscallError("sync "+f.Name(), unix.Fdatasync(int(f.Fd())))
 }
 
-func (j *Journal) openFile(path string) (File, error) {
+// folder opens, syncs and replaces a journal's files, as [Options] ask.
+type folder struct {
+	dir      string
+	volatile bool
+	wrap     func(File) File
+}
+
+func (d folder) open(path string) (File, error) {
 	opened, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	file := &dataFile{File: opened, volatile: j.options.Volatile, grows: strings.HasSuffix(path, segmentSuffix)}
-	if wrap := j.options.WrapFile; wrap != nil {
-		return wrap(file), nil
+	file := &dataFile{File: opened, volatile: d.volatile, grows: strings.HasSuffix(path, segmentSuffix)}
+	if d.wrap != nil {
+		return d.wrap(file), nil
 	}
 	return file, nil
 }
 
-func (j *Journal) syncDir() error {
-	if j.options.Volatile {
+func (d folder) syncDir() error {
+	if d.volatile {
 		return nil
 	}
-	return durable.SyncDir(j.dir)
+	return durable.SyncDir(d.dir)
+}
+
+func (d folder) replace(path string, content []byte) error {
+	if d.volatile {
+		return os.WriteFile(path, content, 0o600)
+	}
+	return durable.WriteFile(path, content)
 }

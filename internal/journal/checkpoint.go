@@ -24,8 +24,18 @@ const (
 	maxLost    = 32
 )
 
-// mark is what a journal remembers outside its records. Each write costs the
-// flash a page, so it lags: Last by at most reserve, which the tally makes up for.
+const (
+	// reserve is how many numbers may be given out between syncs of the mark. After
+	// a power cut so many are skipped, in case the disk forgot one.
+	reserve = 256
+	// The mark is written when delivery has moved on by cursorBatch records, and
+	// otherwise, for the sake of the clock's floor, every markInterval.
+	cursorBatch  = 64
+	markInterval = 10 * time.Minute
+)
+
+// mark is the content of a slot. Each write costs the flash a page, so what is on
+// the disk lags: Last by at most reserve, which the counter makes up for.
 type mark struct {
 	Format    int               `json:"format"`
 	Serial    uint64            `json:"serial"` // the higher slot wins
@@ -101,52 +111,112 @@ func (m *mark) writeTo(file File, slot int) error {
 	return err
 }
 
-func (j *Journal) writeMark() error {
-	extent := j.Extent()
-	j.mark.Delivered, j.mark.Confirmed = extent.Delivered, extent.Confirmed
-	j.mark.Floor, j.mark.Running = j.clock.Floor(), int64(j.running()/time.Second)
-	return j.mark.writeTo(j.markFile, j.slot)
+// checkpoint saves what the segments do not say: the mark, and between syncs of
+// the mark a counter (see counter.go). The log owns the id and the progress of
+// delivery; they are copied into the mark when that is written.
+type checkpoint struct {
+	mark
+	log    *Log
+	stamps *stamper
+
+	markFile   File
+	slot       int    // the one to write
+	syncedLast uint64 // Last in the other slot
+
+	counterFile   File
+	counterLength int64
 }
 
-func (j *Journal) syncMark() error {
-	if err := j.writeMark(); err != nil {
+func (c *checkpoint) open(d folder) (err error) {
+	if c.markFile, err = d.open(filepath.Join(d.dir, markName)); err != nil {
 		return err
 	}
-	if err := j.markFile.Sync(); err != nil {
+	if c.counterFile, err = d.open(filepath.Join(d.dir, counterName)); err != nil {
+		return errors.Join(err, c.markFile.Close())
+	}
+	return nil
+}
+
+// write saves the mark without a sync.
+func (c *checkpoint) write() error {
+	e := c.log.Extent()
+	c.ID, c.Earlier, c.Runs, c.Delivered, c.Confirmed = e.ID, e.Earlier, e.Run, e.Delivered, e.Confirmed
+	c.Floor, c.Running = c.stamps.clock.Floor(), int64(c.stamps.Running()/time.Second)
+	return c.writeTo(c.markFile, c.slot)
+}
+
+// isDue reports whether the mark has fallen far enough behind to be written.
+func (c *checkpoint) isDue() bool {
+	return c.log.Extent().Delivered >= c.Delivered+cursorBatch || c.stamps.Running()-time.Duration(c.Running)*time.Second >= markInterval
+}
+
+func (c *checkpoint) sync() error {
+	if err := c.write(); err != nil {
 		return err
 	}
-	j.slot, j.syncedLast = 1-j.slot, j.mark.Last
+	if err := c.markFile.Sync(); err != nil {
+		return err
+	}
+	c.slot, c.syncedLast = 1-c.slot, c.Last
 	return nil
 }
 
 // syncBothSlots is for what damage to one slot must not undo.
-func (j *Journal) syncBothSlots() error { return cmp.Or(j.syncMark(), j.syncMark()) }
+func (c *checkpoint) syncBothSlots() error { return cmp.Or(c.sync(), c.sync()) }
+
+// reserve syncs the mark if that is needed before n more numbers are given out.
+func (c *checkpoint) reserve(n int) error {
+	if c.Last+uint64(n) <= c.syncedLast+reserve {
+		return nil
+	}
+	return c.sync()
+}
+
+// keepNote holds a note until a record follows the number after.
+func (c *checkpoint) keepNote(n note, after uint64) error {
+	c.Note, c.NoteAfter = n, after
+	return c.syncBothSlots()
+}
+
+// dropNote leaves no trace of a note in either slot.
+func (c *checkpoint) dropNote() error {
+	if c.Note.Crossing == "" {
+		return nil
+	}
+	return c.keepNote(note{}, 0)
+}
+
+// close marks the journal as closed in good order, so that the next start skips no numbers.
+func (c *checkpoint) close() error {
+	c.Boot = ""
+	err := c.sync()
+	if err == nil {
+		_ = c.counterFile.Truncate(0) // Or a copy of the folder would give it content, and a page to write.
+	}
+	return errors.Join(err, c.markFile.Close(), c.counterFile.Close())
+}
 
 // Version returns the highest number that was ever given to [Journal.RaiseVersion]
 // under a name, or 0.
-func (j *Journal) Version(name string) uint64 {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	return j.mark.Versions[name]
+func (w *writer) Version(name string) uint64 {
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
+	return w.checkpoint.Versions[name]
 }
 
 // RaiseVersion keeps a second copy of a number that must never fall, such as the
 // version of an update. There is room for about ten names.
-func (j *Journal) RaiseVersion(name string, version uint64) error {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	if version <= j.mark.Versions[name] {
+func (w *writer) RaiseVersion(name string, version uint64) error {
+	w.writeMu.Lock()
+	defer w.writeMu.Unlock()
+	if version <= w.checkpoint.Versions[name] {
 		return nil
 	}
-	if j.mark.Versions == nil {
-		j.mark.Versions = map[string]uint64{}
+	if w.checkpoint.Versions == nil {
+		w.checkpoint.Versions = map[string]uint64{}
 	}
-	j.mark.Versions[name] = version
-	err := j.syncBothSlots()
-	if err != nil {
-		j.setFault(err) // Recovery writes the mark again.
-	}
-	return err
+	w.checkpoint.Versions[name] = version
+	return w.failed(w.checkpoint.syncBothSlots()) // Recovery writes the mark again.
 }
 
 const unknownBoot = "unknown"

@@ -16,6 +16,11 @@ const (
 	maxEarlier = 4
 )
 
+// forks deals with a second copy of the journal, as a restored backup or a cloned
+// card makes. Both would give out the same numbers under one id. It finds out
+// whether that has happened and where the two parted, and moves this copy to a new id.
+type forks struct{ w *writer }
+
 // history is the part of the mark by which a journal tells that another copy of
 // it has gone on, and where the two parted.
 type history struct {
@@ -35,16 +40,16 @@ type history struct {
 	Move    move                     `json:"move,omitzero"` // that is under way
 }
 
-// past is what the starts before this one can have told the broker.
-type past struct {
+// priorRuns is what the starts before this one can have told the broker.
+type priorRuns struct {
 	runs, announced uint64
 	runsAreLost     bool // with the mark
 	isNew           bool // there were none
 	isCopy          bool // the folder has been copied since
 }
 
-func (f findings) past() past {
-	p := past{runs: f.mark.Runs, announced: f.mark.Announced, runsAreLost: f.soundSlots == 0}
+func (f diskState) priorRuns() priorRuns {
+	p := priorRuns{runs: f.mark.Runs, announced: f.mark.Announced, runsAreLost: f.soundSlots == 0}
 	if f.mark.Announcing || f.mark.File == "" {
 		alert, _ := f.gap()
 		p.announced = max(f.mark.Last, f.newest.Seq, alert.Gap.To)
@@ -52,18 +57,18 @@ func (f findings) past() past {
 	return p
 }
 
-// noteStart brings the history up to this start. A copy is no reason to move,
+// addStart brings the history up to this start. A copy is no reason to move,
 // since its original may never run again, but it shows where the two would part.
-func (j *Journal) noteStart(isNew bool) {
-	h, file := &j.mark.history, fileIdentity(filepath.Join(j.dir, markName))
+func (m *mark) addStart(l *Log, isNew bool) {
+	h, file := &m.history, fileIdentity(filepath.Join(l.dir, markName))
 	// Of several copyings with nothing announced between them, the first counts.
-	if !isNew && h.File != file && h.OwnFrom <= j.past.announced {
-		h.OwnFrom, j.past.announced = j.last+1, max(j.past.announced, j.mark.Last)
+	if !isNew && h.File != file && h.OwnFrom <= l.prior.announced {
+		h.OwnFrom, l.prior.announced = l.last+1, max(l.prior.announced, m.Last)
 	}
-	j.past.isNew, j.past.isCopy = isNew, !isNew && h.File != file || h.OwnFrom > j.past.announced
-	h.File, h.Announcing, h.Announced = file, false, j.past.announced
-	if !slices.Contains(h.Starts, j.last) {
-		h.Starts = appendLatest(h.Starts, j.last, maxStarts)
+	l.prior.isNew, l.prior.isCopy = isNew, !isNew && h.File != file || h.OwnFrom > l.prior.announced
+	h.File, h.Announcing, h.Announced = file, false, l.prior.announced
+	if !slices.Contains(h.Starts, l.last) {
+		h.Starts = appendLatest(h.Starts, l.last, maxStarts)
 	}
 }
 
@@ -77,55 +82,51 @@ func fileIdentity(path string) string {
 
 // IsNew reports whether the journal was made when it was opened, so that it can
 // have no other copy.
-func (l *Log) IsNew() bool { return l.past.isNew }
+func (l *Log) IsNew() bool { return l.prior.isNew }
 
 // IsCopy reports whether the journal has been copied since it last reached the broker.
-func (l *Log) IsCopy() bool { return l.past.isCopy }
+func (l *Log) IsCopy() bool { return l.prior.isCopy }
 
 // Overtaken reports whether a run and a number, which the broker heard under the
 // journal's id before it was opened, can only have come from another copy.
 func (l *Log) Overtaken(run, seq uint64) bool {
-	return seq > l.past.announced || run > l.past.runs && !l.past.runsAreLost
+	return seq > l.prior.announced || run > l.prior.runs && !l.prior.runsAreLost
 }
 
 // Announce counts this start as a run, later than the given one. Call it once,
 // before the broker is told of the journal.
-func (j *Journal) Announce(after uint64) {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	j.mark.Runs, j.mark.Announcing = max(j.mark.Runs, after)+1, true
-	j.mu.Lock()
-	j.run = j.mark.Runs
-	j.mu.Unlock()
-	if err := j.syncBothSlots(); err != nil {
-		j.setFault(err) // Recovery writes the mark again.
-	}
+func (f forks) Announce(after uint64) {
+	f.w.writeMu.Lock()
+	defer f.w.writeMu.Unlock()
+	f.w.log.update(func() { f.w.log.run = max(f.w.log.run, after) + 1 })
+	f.w.checkpoint.Announcing = true
+	_ = f.w.failed(f.w.checkpoint.syncBothSlots()) // Recovery writes the mark again.
 }
 
 // Shared returns the last record that may stay under the present id, if nothing
 // has been sent since the journal was last known to be the only one.
-func (j *Journal) Shared() uint64 {
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	return max(j.Extent().Delivered+1, j.mark.OwnFrom) - 1
+func (f forks) Shared() uint64 {
+	f.w.writeMu.Lock()
+	defer f.w.writeMu.Unlock()
+	return max(f.w.log.Extent().Delivered+1, f.w.checkpoint.OwnFrom) - 1
 }
 
 // Compare holds a record that a consumer has seen under the present id against
 // the journal's own. The chain may be unknown. If the record is another copy's,
 // shared is the last one that the two are taken to have in common.
-func (j *Journal) Compare(seq uint64, chain message.Hash) (forked bool, shared uint64, err error) {
-	own, err := j.chainAt(seq)
+func (f forks) Compare(seq uint64, chain message.Hash) (forked bool, shared uint64, err error) {
+	own, err := f.chainAt(seq)
 	if err != nil {
 		return false, 0, err
 	}
-	j.writeMu.Lock()
-	defer j.writeMu.Unlock()
-	h, bothKnown := &j.mark.history, own != message.Hash{} && chain != message.Hash{}
+	f.w.writeMu.Lock()
+	defer f.w.writeMu.Unlock()
+	h, bothKnown := &f.w.checkpoint.history, own != message.Hash{} && chain != message.Hash{}
 	switch {
 	case bothKnown && own == chain:
 		h.Matched = max(h.Matched, seq)
 		return false, 0, nil
-	case !bothKnown && seq <= j.mark.Last:
+	case !bothKnown && seq <= f.w.checkpoint.Last:
 		return false, 0, nil
 	}
 	return true, h.sharedBefore(seq), nil
@@ -150,20 +151,16 @@ func (h *history) sharedBefore(seq uint64) uint64 {
 }
 
 // chainAt returns zero for a record that the journal lacks.
-func (j *Journal) chainAt(seq uint64) (message.Hash, error) {
-	j.writeMu.Lock()
-	chain, isLast := j.chain, seq == j.mark.Last && len(j.owed) == 0
-	j.writeMu.Unlock()
+func (f forks) chainAt(seq uint64) (message.Hash, error) {
+	f.w.writeMu.Lock()
+	chain, isLast := f.w.chain, seq == f.w.checkpoint.Last && len(f.w.pendingAlerts) == 0
+	f.w.writeMu.Unlock()
 	if isLast {
 		return chain, nil
 	}
-	var found message.Hash
-	var failure error
-	for r, err := range j.Records(seq, nil) {
-		if failure = err; r.Seq == seq {
-			found = r.chain()
-		}
-		break
+	r, err := f.w.log.Record(seq)
+	if r.Seq == 0 {
+		return message.Hash{}, err
 	}
-	return found, failure
+	return r.chain(), nil
 }

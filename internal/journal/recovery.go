@@ -10,12 +10,12 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// findings is what a look at a journal's folder shows.
-type findings struct {
-	mark       mark // with Last from the tally
+// diskState is what the last run left in a journal's folder.
+type diskState struct {
+	mark       mark // with Last from the counter
 	slot       int
 	soundSlots int
-	tallied    bool // or the journal was closed, and needs no tally
+	counted    bool // or the journal was closed, and needs no counter
 	powerCut   bool
 	segments   []segment
 
@@ -27,16 +27,16 @@ type findings struct {
 	tornNote  note // what is left of a note, or of the summary that was overwriting it
 }
 
-// survey reads the mark and the last segment, and no more: that keeps a start
+// readState reads the mark and the last segment, and no more: that keeps a start
 // quick however long the journal is.
-func survey(dir string) (f findings, err error) {
+func readState(dir string) (f diskState, err error) {
 	if f.mark, f.slot, f.soundSlots, err = readMark(dir); err != nil {
 		return f, err
 	}
 	var delivered uint64
-	if f.tallied = f.mark.Boot == ""; !f.tallied {
+	if f.counted = f.mark.Boot == ""; !f.counted {
 		f.powerCut = f.mark.Boot != bootID() || f.mark.Boot == unknownBoot
-		f.mark.Last, delivered, f.tallied = readTally(dir, f.mark)
+		f.mark.Last, delivered, f.counted = readCounter(dir, f.mark)
 	}
 	if f.segments, err = listSegments(dir); err != nil {
 		return f, err
@@ -46,7 +46,7 @@ func survey(dir string) (f findings, err error) {
 			return f, err
 		}
 	}
-	if !f.powerCut && f.mark.Last == f.newest.Seq { // The tally is seldom synced, and has no checksum.
+	if !f.powerCut && f.mark.Last == f.newest.Seq { // The counter is seldom synced, and has no checksum.
 		f.mark.Delivered = max(f.mark.Delivered, delivered)
 	}
 	// A summary whose number was given out has been damaged since, and central may have it.
@@ -69,19 +69,18 @@ func survey(dir string) (f findings, err error) {
 
 // readEnd reads a segment that no intact record follows. Unless its end is
 // damaged, it cuts the segment's size to its records.
-func (f *findings) readEnd(dir string, s *segment) error {
+func (f *diskState) readEnd(dir string, s *segment) error {
 	var frames scanner
 	var end int64
-	err := s.scan(dir, &frames, func(r Record) bool {
+	for r := range frames.scan(dir, *s) {
 		if end == 0 {
 			f.began = r.Stamp
 		}
 		f.newest, end = r.copyInto(f.newest), frames.offset
 		frames.stray, frames.note, frames.torn, frames.unreadable = 0, nil, nil, nil
-		return true
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.path(dir), err)
+	}
+	if frames.err != nil {
+		return fmt.Errorf("%s: %w", s.path(dir), frames.err)
 	} else if errors.Is(frames.unreadable, os.ErrPermission) {
 		return frames.unreadable // The records are there; it is the user who is wrong.
 	}
@@ -99,18 +98,18 @@ func (f *findings) readEnd(dir string, s *segment) error {
 	return nil
 }
 
-func (f findings) log(dir string) *Log {
+func (f diskState) log(dir string) *Log {
 	m := f.mark
 	return &Log{
 		dir: dir, id: m.ID, address: message.Address{Site: m.Site, Booth: m.Booth},
 		segments: slices.Clone(f.segments), first: max(m.First, 1), last: max(m.Last, f.newest.Seq), delivered: m.Delivered,
-		confirmed: m.Confirmed, earlier: m.Earlier, run: m.Runs, past: f.past(),
+		confirmed: m.Confirmed, earlier: m.Earlier, run: m.Runs, prior: f.priorRuns(),
 	}
 }
 
 // gap returns the alert for the numbers after the last intact record that may
 // have been given out, if there are any.
-func (f findings) gap() (alert message.Alert, found bool) {
+func (f diskState) gap() (alert message.Alert, found bool) {
 	intact := f.newest.Seq
 	gap := message.Range{From: max(intact+1, f.mark.First), To: max(intact, f.mark.Last)}
 	if n := len(f.segments); n > 0 {
@@ -120,8 +119,8 @@ func (f findings) gap() (alert message.Alert, found bool) {
 		gap.To = max(gap.To, gap.From)
 	}
 	damaged := gap.To >= gap.From
-	// Only a power cut or damage loses writes to the mark and the tally.
-	if f.powerCut || !f.tallied || f.soundSlots < 2 {
+	// Only a power cut or damage loses writes to the mark and the counter.
+	if f.powerCut || !f.counted || f.soundSlots < 2 {
 		gap.To += reserve
 		if f.soundSlots < 2 {
 			gap.To += reserve + uint64(f.tailBytes)/smallestFrame
