@@ -1,8 +1,9 @@
 package reasoner
 
 import (
+	"cmp"
 	"math"
-	"sort"
+	"slices"
 )
 
 // Explanation is all that an engine can say about the probability of one state.
@@ -47,7 +48,7 @@ func (e *Engine) Explain(evidence *Evidence, target, state int) (*Explanation, e
 			x.Informative = append(x.Informative, node)
 		}
 	}
-	sort.SliceStable(x.Informative, func(i, j int) bool { return x.Gains[x.Informative[i]] > x.Gains[x.Informative[j]] })
+	slices.SortStableFunc(x.Informative, func(a, b int) int { return cmp.Compare(x.Gains[b], x.Gains[a]) })
 	story := make([]int, nodes)
 	logProbability, err := e.MostProbable(story, evidence)
 	if x.NoStory = err; err == nil {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sort"
 	"strings"
 
 	"example.org/edge-agent/frame"
@@ -169,7 +168,7 @@ func listPictures(folder string) ([]string, error) {
 			paths = append(paths, filepath.Join(folder, name))
 		}
 	}
-	sort.SliceStable(paths, func(i, j int) bool { return compareNaturally(paths[i], paths[j]) < 0 })
+	slices.SortStableFunc(paths, compareNaturally)
 	return paths, blame(folder, err)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -25,78 +24,55 @@ func WantsJSON(cmd *cobra.Command) bool {
 
 // Print writes a command's one result: as a line of JSON or, without the flag, as
 // the table that rows fills.
-func Print(cmd *cobra.Command, result any, rows func(*Table), header ...string) error {
-	p := newPrinter(cmd, header, true)
-	return errors.Join(p.print(result, rows), p.flush())
+func Print[T any](cmd *cobra.Command, result T, rows func(*Table), header ...string) error {
+	return PrintAll(cmd, []T{result}, func(t *Table, _ T) { rows(t) }, header...)
 }
 
-// PrintAll writes results that are all at hand.
+// PrintAll writes results that are all at hand, in few system calls.
 func PrintAll[T any](cmd *cobra.Command, results []T, rows func(*Table, T), header ...string) error {
-	return printEach(cmd, header, len(results), func(i int) any { return &results[i] }, func(t *Table, i int) { rows(t, results[i]) })
-}
-
-func printEach(cmd *cobra.Command, header []string, count int, result func(int) any, rows func(*Table, int)) error {
-	p := newPrinter(cmd, header, true)
-	for i := range count {
-		if err := p.print(result(i), func(t *Table) { rows(t, i) }); err != nil {
+	held := bufio.NewWriter(cmd.OutOrStdout())
+	out := newOutput(held, WantsJSON(cmd), rows, header)
+	for _, result := range results {
+		if err := out.Print(result); err != nil {
 			return err
 		}
 	}
-	return p.flush()
+	return cmp.Or(out.Flush(), held.Flush())
 }
 
-// Output prints results as they come. It has no methods, since the binary would
-// hold a copy of each for every type of result.
+// Output prints results as they come: each as a line of JSON or, without the flag, as
+// rows of a table.
 type Output[T any] struct {
-	// Print adds one result.
-	Print func(result T) error
-	// Flush writes the table so far. JSON is never held back.
-	Flush func() error
-}
-
-// NewOutput returns an Output that prints each result as a line of JSON or,
-// without the flag, as the table rows that rows adds.
-func NewOutput[T any](cmd *cobra.Command, rows func(*Table, T), header ...string) *Output[T] {
-	p := newPrinter(cmd, header, false)
-	return &Output[T]{Flush: p.flush, Print: func(result T) error {
-		if p.table == nil {
-			return p.lines.Encode(result)
-		}
-		rows(p.table, result)
-		return nil
-	}}
-}
-
-// printer has either lines or a table.
-type printer struct {
-	lines *json.Encoder
+	lines *json.Encoder // nil for a table
 	table *Table
-	flush func() error
+	rows  func(*Table, T)
 }
 
-func newPrinter(cmd *cobra.Command, header []string, holdLines bool) *printer {
-	w := cmd.OutOrStdout()
-	if !WantsJSON(cmd) {
-		table := NewTable(w, header...)
-		return &printer{table: table, flush: table.Flush}
-	}
-	p := &printer{flush: func() error { return nil }}
-	if holdLines {
-		held := bufio.NewWriter(w)
-		w, p.flush = held, held.Flush
-	}
-	p.lines = json.NewEncoder(w)
-	p.lines.SetEscapeHTML(false)
-	return p
+// NewOutput returns an Output whose table, if it prints one, is filled by rows.
+func NewOutput[T any](cmd *cobra.Command, rows func(*Table, T), header ...string) *Output[T] {
+	return newOutput(cmd.OutOrStdout(), WantsJSON(cmd), rows, header)
 }
 
-func (p *printer) print(result any, rows func(*Table)) error {
-	if p.table == nil {
-		return p.lines.Encode(result)
+func newOutput[T any](w io.Writer, asJSON bool, rows func(*Table, T), header []string) *Output[T] {
+	out := &Output[T]{table: NewTable(w, header...), rows: rows}
+	if asJSON {
+		out.lines = json.NewEncoder(w)
+		out.lines.SetEscapeHTML(false)
 	}
-	rows(p.table)
+	return out
+}
+
+// Print adds one result.
+func (o *Output[T]) Print(result T) error {
+	if o.lines != nil {
+		return o.lines.Encode(&result)
+	}
+	o.rows(o.table, result)
 	return nil
 }
+
+// Flush writes the table so far. JSON is never held back.
+func (o *Output[T]) Flush() error { return o.table.Flush() }
 
 // Table aligns rows of text in columns.
 type Table struct {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 )
@@ -63,7 +62,7 @@ func (r *Report) Sound(section string) bool {
 
 // Err returns an error with a line for each mistake, in the file's order, or nil.
 func (r *Report) Err() error {
-	sort.SliceStable(r.mistakes, func(i, j int) bool { return r.mistakes[i].line < r.mistakes[j].line })
+	slices.SortStableFunc(r.mistakes, func(a, b mistake) int { return a.line - b.line })
 	var errs []error
 	for _, m := range r.mistakes {
 		place := r.file

@@ -1,10 +1,10 @@
 package radar
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/perception"
@@ -198,8 +198,7 @@ type Scored struct {
 // ROC returns the shares of false alarms and of hits at every threshold, from
 // the strictest. There must be people of both kinds.
 func ROC(people []Scored) (falseAlarms, hits []float64) {
-	people = slices.Clone(people)
-	sort.Slice(people, func(i, j int) bool { return people[i].Score > people[j].Score })
+	people = slices.SortedFunc(slices.Values(people), func(a, b Scored) int { return cmp.Compare(b.Score, a.Score) })
 	falseAlarms, hits = []float64{0}, []float64{0}
 	var clean, carrying float64
 	for i, person := range people {

@@ -1,10 +1,10 @@
 package exposure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"sort"
 
 	"example.org/edge-agent/reasoner"
 )
@@ -42,7 +42,7 @@ func (a *Assessment) Causes(ctx context.Context) (causes []Cause, err error) {
 		}
 		causes = append(causes, c)
 	}
-	sort.SliceStable(causes, func(i, j int) bool { return causes[i].Share > causes[j].Share })
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Share, a.Share) })
 	return causes, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"example.org/edge-agent/reasoner"
 )
@@ -161,7 +160,7 @@ func (a *Assessment) ranked(chosen func(attribute int) bool, score func(Risk) fl
 			risks = append(risks, a.Risk(i))
 		}
 	}
-	sort.SliceStable(risks, func(i, j int) bool { return score(risks[i]) > score(risks[j]) })
+	slices.SortStableFunc(risks, func(a, b Risk) int { return cmp.Compare(score(b), score(a)) })
 	return risks
 }
 

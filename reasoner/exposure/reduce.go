@@ -1,9 +1,9 @@
 package exposure
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"sort"
 )
 
 // relevant returns every attribute that bears on the target: its ancestors,
@@ -32,8 +32,7 @@ func (g *Game) mostRelevant(keep int) []int {
 		effect[i] = math.Abs(ifExposed - flow.run()[g.Target])
 		flow.held[i] = g.status[i]
 	}
-	ranked := slices.Clone(g.InPlay)
-	sort.SliceStable(ranked, func(a, b int) bool { return effect[ranked[a]] > effect[ranked[b]] })
+	ranked := slices.SortedStableFunc(slices.Values(g.InPlay), func(a, b int) int { return cmp.Compare(effect[b], effect[a]) })
 	var kept []int
 	for _, i := range ranked {
 		if with := g.withPrerequisites(kept, i); len(with) <= keep {

@@ -1,11 +1,11 @@
 package exposure
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -58,7 +58,7 @@ func (g *Game) Costliest(n int) (names []string) {
 	for _, action := range g.owner.options(nil, g.states()-1)[1:] {
 		attributes = append(attributes, &g.eco.Attributes[g.InPlay[action-1]])
 	}
-	sort.SliceStable(attributes, func(i, j int) bool { return attributes[i].Loss > attributes[j].Loss })
+	slices.SortStableFunc(attributes, func(a, b *Attribute) int { return cmp.Compare(b.Loss, a.Loss) })
 	for _, attribute := range attributes[:min(n, len(attributes))] {
 		names = append(names, attribute.Name)
 	}

@@ -1,10 +1,10 @@
 package fusion
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 
 	"example.org/edge-agent/reasoner"
@@ -122,10 +122,8 @@ func (f *Frame) Format(proposition reasoner.Set) string {
 			terms = append(terms, holding)
 		}
 	}
-	sort.Slice(terms, func(i, j int) bool { // by their first hypotheses
-		a, b := terms[i], terms[j]
-		return a&-a < b&-b || a&-a == b&-b && a < b
-	})
+	// By their first hypotheses, which are their lowest bits.
+	slices.SortFunc(terms, func(a, b reasoner.Set) int { return cmp.Or(cmp.Compare(a&-a, b&-b), cmp.Compare(a, b)) })
 	words := make([]string, len(terms))
 	for i, term := range terms {
 		var names []string

@@ -1,7 +1,8 @@
 package fusion
 
 import (
-	"sort"
+	"cmp"
+	"slices"
 
 	"example.org/edge-agent/reasoner"
 )
@@ -19,7 +20,7 @@ func (r Result) Measures() (belief, plausibility []float64) {
 	if len(sets) == 0 {
 		return belief, plausibility
 	}
-	sort.Slice(sets, func(i, j int) bool { return sets[i].Set < sets[j].Set })
+	slices.SortFunc(sets, func(a, b reasoner.Focal) int { return cmp.Compare(a.Set, b.Set) })
 	all := groupOf(sets)
 	for i, f := range r.Mass {
 		belief[i], _ = all.split(^f.Set)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"example.org/edge-agent/reasoner"
@@ -94,7 +93,7 @@ func pack(m mapping) string {
 // unpack restores what was carried, into a network that is valid without it.
 func (d *draft) unpack() error {
 	// The network's width comes first, and the real names last.
-	sort.SliceStable(d.carried, func(i, j int) bool { return d.carried[i].node < d.carried[j].node })
+	slices.SortStableFunc(d.carried, func(a, b cargo) int { return a.node - b.node })
 	loads := make([]fields, len(d.carried))
 	for i, c := range d.carried {
 		var err error

@@ -81,9 +81,6 @@ func decodeCharset(name string, r io.Reader) (io.Reader, error) {
 	return nil, errors.New("save the file as UTF-8")
 }
 
-// The lookups are used so often that inlining them would double the readers' code.
-
-//go:noinline
 func (e *element) attribute(name string) string {
 	for _, a := range e.attributes {
 		if strings.EqualFold(a.Name.Local, name) {
@@ -94,8 +91,6 @@ func (e *element) attribute(name string) string {
 }
 
 // all returns the children of the given name.
-//
-//go:noinline
 func (e *element) all(name string) (found []*element) {
 	for _, child := range e.children {
 		if child.name == name {
@@ -106,8 +101,6 @@ func (e *element) all(name string) (found []*element) {
 }
 
 // child returns the first child of the given name, or else an empty element.
-//
-//go:noinline
 func (e *element) child(name string) *element {
 	for _, child := range e.children {
 		if child.name == name {

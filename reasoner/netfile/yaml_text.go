@@ -68,12 +68,7 @@ func isPlain(text string, inFlow bool) bool {
 type mapping []entry
 
 func (m *mapping) put(key string, value label) { m.add(text(key), value) }
-func (m *mapping) add(key, value label)        { m.push(entry{key: key, value: value}) }
-
-// push is not inlined, which would put a copy of append at every key.
-//
-//go:noinline
-func (m *mapping) push(e entry) { *m = append(*m, e) }
+func (m *mapping) add(key, value label)        { *m = append(*m, entry{key: key, value: value}) }
 
 // putText leaves out a text that is empty.
 func (m *mapping) putText(key, value string) {
@@ -83,7 +78,7 @@ func (m *mapping) putText(key, value string) {
 }
 
 func (m *mapping) nest(key string, nested mapping) {
-	m.push(entry{text(key), spelt("{}"), nested})
+	*m = append(*m, entry{text(key), spelt("{}"), nested})
 }
 
 // appendKey writes a key up to its colon. YAML wants a very long one announced, and

@@ -3,7 +3,6 @@ package sumproduct
 import (
 	"cmp"
 	"slices"
-	"sort"
 )
 
 // assemble lays out the symbols that the results need.
@@ -54,9 +53,8 @@ func (t *tracer) schedule(sums, slots []int32, first int) program {
 			depth[id], length = max(depth[id], depth[p.x()]+1, depth[p.y()]+1), length+1
 		}
 	}
-	sort.Slice(sums, func(i, j int) bool {
-		a, b := sums[i], sums[j]
-		return cmp.Or(depth[a]-depth[b], len(t.termsOf(a))-len(t.termsOf(b)), int(a-b)) < 0
+	slices.SortFunc(sums, func(a, b int32) int {
+		return cmp.Or(depth[a]-depth[b], len(t.termsOf(a))-len(t.termsOf(b)), int(a-b))
 	})
 	p := program{first: first, terms: make([]term, 0, length+1)}
 	for i, id := range sums {
