@@ -13,56 +13,44 @@ var bifSyntax = syntax{marks: "{}()[];|", blanks: ",", comment: "//", blockComme
 // bifReader reads the Bayesian Interchange Format, version 0.15.
 type bifReader struct {
 	*scanner
-	d *draft
+	b *builder
 }
 
-func readBIF(d *draft, text string) error {
+func readBIF(b *builder, text string) {
 	if strings.HasPrefix(strings.TrimSpace(text), "<") {
-		return readXML(d, text) // Weka saves XMLBIF under this extension.
+		readXML(b, text) // Weka saves XMLBIF under this extension.
+		return
 	}
-	r := bifReader{newScanner(text, bifSyntax), d}
-	for {
-		var err error
-		switch t := r.next(); {
-		case t.class == classEnd:
-			return nil
+	r := bifReader{newScanner(text, bifSyntax), b}
+	for t := r.next(); t.class != classEnd; t = r.next() {
+		switch {
 		case t.is("network"):
-			err = r.network()
+			r.network()
 		case t.is("variable"):
-			err = r.variable()
+			r.variable()
 		case t.is("probability"):
-			err = r.probability()
+			r.probability()
 		case !t.is(";"):
-			err = t.unexpected(`"network", "variable" or "probability"`)
-		}
-		if err != nil {
-			return err
+			panic(t.unexpected(`"network", "variable" or "probability"`))
 		}
 	}
 }
 
-func (r bifReader) network() error {
+func (r bifReader) network() {
 	var words []string
 	for !r.accept("{") {
-		word, err := r.name()
-		if err != nil {
-			return err
-		}
-		words = append(words, word)
+		words = append(words, r.name())
 	}
-	r.d.net.Name = strings.Join(words, " ")
+	r.b.net.Name = strings.Join(words, " ")
 	for !r.accept("}") {
-		if err := r.expect("property"); err != nil {
-			return err
-		}
+		r.expect("property")
 		switch p := r.property(); p.key {
 		case "description":
-			r.d.net.Description = p.value
-		case cargoKey:
-			r.d.carry(p.line, wholeNetwork, p.value)
+			r.b.net.Description = p.value
+		case extrasKey:
+			r.b.addExtras(p.line, wholeNetwork, p.value)
 		}
 	}
-	return nil
 }
 
 type property struct {
@@ -88,60 +76,46 @@ func (r bifReader) property() property {
 	return property{key, value, line}
 }
 
-func (r bifReader) variable() (err error) {
-	var node reasoner.Node
-	if node.Name, err = r.name(); err != nil {
-		return err
-	}
+func (r bifReader) variable() {
+	node := reasoner.Node{Name: r.name()}
 	line := r.line
-	if err := r.expect("{"); err != nil {
-		return err
-	}
+	r.expect("{")
 	for !r.accept("}") {
 		switch t := r.next(); {
 		case t.is("type"):
-			if node.States, err = r.states(node.Name); err != nil {
-				return err
-			}
+			node.States = r.states(node.Name)
 		case t.is("property"):
-			r.d.setProperty(&node, r.property())
+			r.b.setProperty(&node, r.property())
 		default:
-			return t.unexpected(`"type", "property" or "}"`)
+			panic(t.unexpected(`"type", "property" or "}"`))
 		}
 	}
-	return r.d.declare(line, node)
+	r.b.declare(line, node)
 }
 
-func (r bifReader) states(name string) ([]string, error) {
-	if err := r.expect("discrete", "["); err != nil {
-		return nil, err
-	}
+func (r bifReader) states(name string) []string {
+	r.expect("discrete", "[")
 	t := r.next()
 	count, err := strconv.Atoi(t.text)
 	if err != nil {
-		return nil, t.unexpected("the number of states")
+		panic(t.unexpected("the number of states"))
 	}
-	if err := r.expect("]", "{"); err != nil {
-		return nil, err
-	}
-	list, closed := r.stateList()
-	if !closed {
-		return nil, r.next().unexpected(`"}"`)
-	}
+	r.expect("]", "{")
+	list := r.stateList()
 	r.accept(";")
 	// Tools disagree on what separates states, and leave names such as "very
 	// low" or "(0,5]" unquoted. The declared count tells which was meant.
 	var states []string
 	for _, way := range []separator{commasOutsideBrackets, blanks, commas} {
 		if states = splitStates(list, way); len(states) == count {
-			return states, nil
+			return states
 		}
 	}
-	return nil, errorAt(t.line, "node %q declares %d states and lists %d; quote any name that holds a comma", name, count, len(states))
+	panic(errorAt(t.line, "node %q declares %d states and lists %d; quote any name that holds a comma", name, count, len(states)))
 }
 
 // stateList returns the text up to the closing brace, without comments.
-func (r bifReader) stateList() (list string, closed bool) {
+func (r bifReader) stateList() string {
 	r.classes[','] = classMark
 	defer func() { r.classes[','] = classBlank }()
 	var text strings.Builder
@@ -151,8 +125,10 @@ func (r bifReader) stateList() (list string, closed bool) {
 			text.WriteByte(' ')
 		}
 		before = r.rest
-		if t := r.next(); t.is("}") || t.class == classEnd {
-			return text.String(), t.class != classEnd
+		if t := r.next(); t.is("}") {
+			return text.String()
+		} else if t.class == classEnd {
+			panic(r.next().unexpected(`"}"`))
 		}
 		text.WriteString(before[:len(before)-len(r.rest)])
 	}
@@ -189,67 +165,54 @@ func splitStates(list string, way separator) []string {
 	return states
 }
 
-func (r bifReader) probability() error {
-	node, err := r.family(r.d)
-	if err != nil {
-		return err
-	}
+func (r bifReader) probability() {
+	node := r.family(r.b)
 	line := r.line
-	lines, err := r.d.openRows(line, node, reasoner.PartTable)
-	if err != nil {
-		return err
-	}
-	if err := r.expect("{"); err != nil {
-		return err
-	}
-	r.d.net.Nodes[node].Table = make([]float64, len(lines)*len(r.d.net.Nodes[node].States))
-	table := bifTable{r.d, node, lines}
+	table := bifTable{r.b, node, r.b.openRows(line, node, reasoner.PartTable)}
+	r.expect("{")
+	r.b.net.Nodes[node].Table = make([]float64, len(table.lines)*len(r.b.net.Nodes[node].States))
 	var list, fallback numbers
-	for {
-		switch t := r.next(); {
+	for t := r.next(); !t.is("}"); t = r.next() {
+		switch {
 		case t.is("("):
-			var row int
-			if row, err = r.rowLabels(node); err == nil {
-				if err = r.numbers(&list); err == nil {
-					err = table.setRow(t.line, row, list.values)
-				}
-			}
+			row := r.rowLabels(node)
+			r.numbers(&list)
+			table.setRow(t.line, row, list.values)
 		case t.is("table"):
-			if err = r.numbers(&list); err == nil {
-				err = table.setAll(t.line, list.values)
-			}
+			r.numbers(&list)
+			table.setAll(t.line, list.values)
 		case t.is("default"):
-			err = r.numbers(&fallback)
+			r.numbers(&fallback)
 		case t.is("property"):
 			r.property()
-		case t.is("}"):
-			return table.close(line, fallback)
 		default:
-			err = t.unexpected(`a row, "table", "default" or "}"`)
-		}
-		if err != nil {
-			return err
+			panic(t.unexpected(`a row, "table", "default" or "}"`))
 		}
 	}
+	for row, given := range table.lines {
+		if given == 0 && len(fallback.values) > 0 {
+			table.setRow(int(fallback.lines[0]), row, fallback.values)
+		}
+	}
+	r.b.closeRows(line, node, table.lines)
 }
 
 // rowLabels reads the parents' states that head a row, and returns its index.
-func (r bifReader) rowLabels(node int) (row int, err error) {
-	for _, p := range r.d.net.Nodes[node].Parents {
-		parent := &r.d.net.Nodes[p]
+func (r bifReader) rowLabels(node int) (row int) {
+	for _, p := range r.b.net.Nodes[node].Parents {
+		parent := &r.b.net.Nodes[p]
 		state := r.longestState(parent.States)
 		if state < 0 {
 			t := r.next()
 			if !t.isName() {
-				return 0, t.unexpected("a state of " + strconv.Quote(parent.Name))
+				panic(t.unexpected("a state of " + strconv.Quote(parent.Name)))
 			}
-			if state, err = parent.State(t.text); err != nil {
-				return 0, &Error{Line: t.line, Err: err}
-			}
+			state = stateAt(t.line, parent, t.text)
 		}
 		row = row*len(parent.States) + state
 	}
-	return row, r.expect(")")
+	r.expect(")")
+	return row
 }
 
 // longestState consumes the longest of the names that stands next, unquoted. It
@@ -270,52 +233,34 @@ func (r bifReader) longestState(states []string) int {
 
 // bifTable is a node's table while its rows arrive.
 type bifTable struct {
-	d     *draft
+	b     *builder
 	node  int
 	lines []int32
 }
 
-func (t bifTable) setRow(line, row int, values []float64) error {
-	node := &t.d.net.Nodes[t.node]
+func (t bifTable) setRow(line, row int, values []float64) {
+	node := &t.b.net.Nodes[t.node]
 	if len(values) != len(node.States) {
-		return t.d.fault(line, t.node, "the row has %d entries for %d states", len(values), len(node.States))
+		panic(t.b.fault(line, t.node, "the row has %d entries for %d states", len(values), len(node.States)))
 	}
 	if t.lines[row] != 0 {
-		return t.d.fault(line, t.node, "the row is already given on line %d", t.lines[row])
+		panic(t.b.fault(line, t.node, "the row is already given on line %d", t.lines[row]))
 	}
 	t.lines[row] = int32(line)
 	copy(node.Table[row*len(values):], values)
-	return nil
 }
 
 // setAll takes a whole table, in which the node's own state changes slowest.
-func (t bifTable) setAll(line int, values []float64) error {
-	node := &t.d.net.Nodes[t.node]
+func (t bifTable) setAll(line int, values []float64) {
+	node := &t.b.net.Nodes[t.node]
 	if len(values) != len(node.Table) {
-		return t.d.fault(line, t.node, "its table has %d entries, and needs %d", len(values), len(node.Table))
+		panic(t.b.fault(line, t.node, "its table has %d entries, and needs %d", len(values), len(node.Table)))
 	}
 	entries := make([]float64, len(node.States))
 	for row := range t.lines {
 		for s := range entries {
 			entries[s] = values[s*len(t.lines)+row]
 		}
-		if err := t.setRow(line, row, entries); err != nil {
-			return err
-		}
+		t.setRow(line, row, entries)
 	}
-	return nil
-}
-
-func (t bifTable) close(line int, fallback numbers) error {
-	if len(fallback.values) > 0 {
-		for row, given := range t.lines {
-			if given != 0 {
-				continue
-			}
-			if err := t.setRow(int(fallback.lines[0]), row, fallback.values); err != nil {
-				return err
-			}
-		}
-	}
-	return t.d.closeRows(line, t.node, t.lines)
 }

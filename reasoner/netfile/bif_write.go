@@ -16,14 +16,14 @@ func writeBIF(net *reasoner.Network) ([]byte, error) {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "network %s {\n", out.net.Name)
 	writeBIFProperty(&b, "description", net.Description)
-	writeBIFProperty(&b, cargoKey, out.networkCargo)
+	writeBIFProperty(&b, extrasKey, out.networkExtras)
 	b.WriteString("}\n")
 	for i, node := range out.net.Nodes {
 		fmt.Fprintf(&b, "variable %s {\n  type discrete [ %d ] { %s };\n", node.Name, len(node.States), strings.Join(node.States, ", "))
 		writeBIFProperty(&b, "title", node.Title)
 		writeBIFProperty(&b, "description", node.Description)
 		writeBIFProperty(&b, "source", node.Source)
-		writeBIFProperty(&b, cargoKey, out.nodeCargo[i])
+		writeBIFProperty(&b, extrasKey, out.nodeExtras[i])
 		b.WriteString("}\n")
 	}
 	for i, node := range out.net.Nodes {

@@ -11,16 +11,16 @@ import (
 )
 
 // export is a network as other tools can take it: with point tables only, and
-// identifiers for names. What that loses is in the cargo.
+// identifiers for names. What that loses is in the extras.
 type export struct {
-	net          reasoner.Network
-	networkCargo string
-	nodeCargo    []string
+	net           reasoner.Network
+	networkExtras string
+	nodeExtras    []string
 }
 
 // newExport leaves states that are whole numbers as they are if numerals is set.
 func newExport(net *reasoner.Network, numerals bool) (*export, error) {
-	out := &export{net: *net, nodeCargo: make([]string, len(net.Nodes))}
+	out := &export{net: *net, nodeExtras: make([]string, len(net.Nodes))}
 	out.net.Name = identifiers([]string{cmp.Or(net.Name, "network")}, false)[0]
 	out.net.Nodes = slices.Clone(net.Nodes)
 	var names []string
@@ -43,9 +43,9 @@ func newExport(net *reasoner.Network, numerals bool) (*export, error) {
 		}
 	}
 	for i := range net.Nodes {
-		out.nodeCargo[i] = packNode(&net.Nodes[i], &out.net, i)
+		out.nodeExtras[i] = encodeNodeExtras(&net.Nodes[i], &out.net, i)
 	}
-	out.networkCargo = packNetwork(net, out.net.Name)
+	out.networkExtras = encodeNetworkExtras(net, out.net.Name)
 	return out, nil
 }
 

@@ -12,90 +12,78 @@ var huginSyntax = syntax{marks: "{}();|=", blanks: ",", comment: "%", escapes: t
 // huginReader reads the discrete chance nodes of Hugin's NET language.
 type huginReader struct {
 	*scanner
-	d *draft
+	b *builder
 }
 
-func readHugin(d *draft, text string) (err error) {
-	r := huginReader{newScanner(text, huginSyntax), d}
+func readHugin(b *builder, text string) {
+	r := huginReader{newScanner(text, huginSyntax), b}
 	inClass := r.accept("class")
 	if inClass {
-		if d.net.Name, err = r.name(); err != nil {
-			return err
-		}
-		err = r.expect("{")
+		b.net.Name = r.name()
+		r.expect("{")
 	}
-	for err == nil {
-		switch t := r.next(); {
-		case t.class == classEnd && !inClass:
-			return nil
+	for t := r.next(); t.class != classEnd || inClass; t = r.next() {
+		switch {
 		case t.is("}") && inClass:
 			inClass = false
 		case t.is("net"):
-			err = r.block(r.networkAttribute)
+			r.block(r.networkAttribute)
 		case t.is("discrete"):
 		case t.is("node"):
-			err = r.node()
+			r.node()
 		case t.is("potential"):
-			err = r.potential()
+			r.potential()
 		case slices.ContainsFunc([]string{"continuous", "decision", "utility", "function", "instance", "temporal", "class"}, t.is):
-			err = errorAt(t.line, "%q is not supported: only discrete chance nodes in one network are", t.text)
+			panic(errorAt(t.line, "%q is not supported: only discrete chance nodes in one network are", t.text))
 		case inClass && t.class == classWord && r.accept("="):
-			err = r.networkAttribute(t)
+			r.networkAttribute(t)
 		default:
-			err = t.unexpected(`"net", "node" or "potential"`)
+			panic(t.unexpected(`"net", "node" or "potential"`))
 		}
 	}
-	return err
 }
 
 // block reads "{ key = value; ... }", leaving each value to attribute.
-func (r huginReader) block(attribute func(key token) error) error {
-	err := r.expect("{")
-	for err == nil && !r.accept("}") {
+func (r huginReader) block(attribute func(key token)) {
+	r.expect("{")
+	for !r.accept("}") {
 		key := r.next()
 		if key.class != classWord {
-			return key.unexpected(`an attribute or "}"`)
+			panic(key.unexpected(`an attribute or "}"`))
 		}
-		if err = r.expect("="); err == nil {
-			err = attribute(key)
-		}
+		r.expect("=")
+		attribute(key)
 	}
-	return err
 }
 
 // value returns the words and strings up to a semicolon.
-func (r huginReader) value() (items []string, err error) {
+func (r huginReader) value() (items []string) {
 	for t := r.next(); !t.is(";"); t = r.next() {
 		if t.class == classEnd || t.is("}") {
-			return nil, t.unexpected(`";"`)
+			panic(t.unexpected(`";"`))
 		}
 		if t.isName() {
 			items = append(items, t.text)
 		}
 	}
-	return items, nil
+	return items
 }
 
-func (r huginReader) networkAttribute(key token) error {
-	items, err := r.value()
-	if len(items) > 0 && key.is("name") {
-		r.d.net.Name = items[0]
+func (r huginReader) networkAttribute(key token) {
+	switch items := r.value(); {
+	case len(items) == 0:
+	case key.is("name"):
+		r.b.net.Name = items[0]
+	case key.is("HR_Desc"):
+		r.b.net.Description = items[0]
 	}
-	if len(items) > 0 && key.is("HR_Desc") {
-		r.d.net.Description = items[0]
-	}
-	return err
 }
 
-func (r huginReader) node() (err error) {
-	var node reasoner.Node
-	if node.Name, err = r.name(); err != nil {
-		return err
-	}
+func (r huginReader) node() {
+	node := reasoner.Node{Name: r.name()}
 	line, subtype, values := r.line, "", []string{}
-	err = r.block(func(key token) error {
-		items, err := r.value()
-		switch {
+	r.block(func(key token) {
+		switch items := r.value(); {
 		case len(items) == 0:
 		case key.is("states"):
 			node.States = items
@@ -108,17 +96,13 @@ func (r huginReader) node() (err error) {
 		case key.is("HR_Desc"):
 			node.Description = items[0]
 		}
-		return err
 	})
-	if err != nil {
-		return err
-	}
 	for s, state := range node.States {
 		if state == "" {
 			node.States[s] = unlabelledState(s, subtype, values)
 		}
 	}
-	return r.d.declare(line, node)
+	r.b.declare(line, node)
 }
 
 // unlabelledState names a state by the value that it stands for, or else by its index.
@@ -134,33 +118,24 @@ func unlabelledState(s int, subtype string, values []string) string {
 	return strconv.Itoa(s)
 }
 
-func (r huginReader) potential() error {
-	node, err := r.family(r.d)
-	if err != nil {
-		return err
-	}
+func (r huginReader) potential() {
+	node := r.family(r.b)
 	line := r.line
 	var table numbers
-	err = r.block(func(key token) error {
+	r.block(func(key token) {
 		if key.is("data") {
-			return r.numbers(&table)
+			r.numbers(&table)
+		} else {
+			r.value()
 		}
-		_, err := r.value()
-		return err
 	})
-	if err != nil {
-		return err
-	}
 	if len(table.values) == 0 {
-		return r.d.fault(line, node, "its potential has no data; expressions are not evaluated, so save it with its table")
+		panic(r.b.fault(line, node, "its potential has no data; expressions are not evaluated, so save it with its table"))
 	}
-	if err := r.d.setTable(line, node, table); err != nil {
-		return err
-	}
-	for row := range slices.Chunk(table.values, len(r.d.net.Nodes[node].States)) {
+	r.b.setTable(line, node, table)
+	for row := range slices.Chunk(table.values, len(r.b.net.Nodes[node].States)) {
 		normaliseWeights(row)
 	}
-	return nil
 }
 
 // normaliseWeights scales a row as Hugin does, which allows counts or

@@ -7,12 +7,15 @@
 //
 // A network that is returned is valid. A fault in a file is an [*Error], which
 // names its line.
+//
+// Each format has one reader, which hands nodes and tables to a builder (builder.go).
+// The builder enforces the limits, and remembers lines for the errors of validation.
+// BIF, Hugin and UAI share a scanner, and XMLBIF and .xdsl a tree of elements.
 package netfile
 
 import (
 	"bytes"
 	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,12 +45,37 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-func errorAt(line int, format string, args ...any) error {
+func errorAt(line int, format string, args ...any) *Error {
 	return &Error{Line: line, Err: fmt.Errorf(format, args...)}
 }
 
+// check stops the reader if there is an error, which it places on a line.
+func check(line int, err error) {
+	if err != nil {
+		panic(&Error{Line: line, Err: err})
+	}
+}
+
+// catch runs a reader and returns the fault that stopped it, if any.
+//
+// The readers are recursive-descent parsers in which nearly every call can fail, and
+// the first fault ends the work. So, like the standard library's text/template, they
+// leave by panicking with an [*Error]. That never crosses the package's boundary, and
+// any other panic is a bug and goes on.
+func catch(read func()) (fault *Error) {
+	defer func() {
+		if r := recover(); r != nil {
+			if fault, _ = r.(*Error); fault == nil {
+				panic(r)
+			}
+		}
+	}()
+	read()
+	return nil
+}
+
 type format struct {
-	read  func(*draft, string) error
+	read  func(*builder, string)
 	write func(*reasoner.Network) ([]byte, error)
 }
 
@@ -77,47 +105,39 @@ func Parse(name string, data []byte) (*reasoner.Network, error) {
 
 // Read reads a network. The name's extension, which .gz may follow, gives the
 // format, and errors begin with the name.
-func Read(name string, r io.Reader) (*reasoner.Network, error) {
-	net, err := read(strings.ToLower(name), r)
-	if err == nil {
-		return net, nil
+func Read(name string, r io.Reader) (net *reasoner.Network, err error) {
+	if fault := catch(func() { net = read(strings.ToLower(name), r) }); fault != nil {
+		fault.File = name
+		return nil, fault
 	}
-	fault, placed := errors.AsType[*Error](err)
-	if !placed {
-		fault = &Error{Err: err}
-	}
-	fault.File = name
-	return nil, fault
+	return net, nil
 }
 
-func read(name string, r io.Reader) (*reasoner.Network, error) {
+func read(name string, r io.Reader) *reasoner.Network {
 	name, packed := strings.CutSuffix(name, ".gz")
 	f, known := formats[filepath.Ext(name)]
 	if !known {
-		return nil, errors.New("unknown format: the name must end in .yaml, .bif, .xmlbif, .net, .xdsl or .uai")
+		panic(errorAt(0, "unknown format: the name must end in .yaml, .bif, .xmlbif, .net, .xdsl or .uai"))
 	}
 	if packed {
 		var err error
 		if r, err = gzip.NewReader(r); err != nil {
-			return nil, fmt.Errorf("cannot unpack it: %w", err)
+			panic(errorAt(0, "cannot unpack it: %w", err))
 		}
 	}
 	var text strings.Builder
 	text.Grow(sizeOf(r))
 	size, err := io.Copy(&text, io.LimitReader(textfile.NewReader(r), MaxFileBytes+1))
+	check(0, err)
 	switch {
-	case err != nil:
-		return nil, err
 	case size > MaxFileBytes:
-		return nil, fmt.Errorf("the file is larger than %s", reasoner.FormatBytes(MaxFileBytes))
+		panic(errorAt(0, "the file is larger than %s", reasoner.FormatBytes(MaxFileBytes)))
 	case strings.TrimSpace(text.String()) == "":
-		return nil, errors.New("the file is empty")
+		panic(errorAt(0, "the file is empty"))
 	}
-	d := newDraft()
-	if err := f.read(d, withUnixLines(text.String())); err != nil {
-		return nil, err
-	}
-	return d.finish()
+	b := newBuilder()
+	f.read(b, withUnixLines(text.String()))
+	return b.finish()
 }
 
 // sizeOf returns the size of a file, within the limit, or 0 for another reader.

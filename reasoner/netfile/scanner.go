@@ -35,7 +35,7 @@ func (t token) is(text string) bool {
 
 func (t token) isName() bool { return t.class == classWord || t.class == classQuote }
 
-func (t token) unexpected(wanted string) error {
+func (t token) unexpected(wanted string) *Error {
 	if t.class == classEnd {
 		return errorAt(t.line, "the file ends where %s should be", wanted)
 	}
@@ -158,56 +158,47 @@ func (s *scanner) accept(text string) bool {
 }
 
 // expect consumes the given marks or keywords.
-func (s *scanner) expect(texts ...string) error {
+func (s *scanner) expect(texts ...string) {
 	for _, text := range texts {
 		if t := s.next(); !t.is(text) {
-			return t.unexpected(`"` + text + `"`)
+			panic(t.unexpected(`"` + text + `"`))
 		}
 	}
-	return nil
 }
 
-func (s *scanner) name() (string, error) {
+func (s *scanner) name() string {
 	t := s.next()
 	if !t.isName() {
-		return "", t.unexpected("a name")
+		panic(t.unexpected("a name"))
 	}
-	return t.text, nil
+	return t.text
 }
 
 // family reads "(child | parents)", in which the bar is optional.
-func (s *scanner) family(d *draft) (node int, err error) {
-	if err := s.expect("("); err != nil {
-		return 0, err
-	}
+func (s *scanner) family(b *builder) (node int) {
+	s.expect("(")
 	line := s.line
 	var names []string
 	for len(names) == 0 || !s.accept(")") {
-		name, err := s.name()
-		if err != nil {
-			return 0, err
-		}
-		names = append(names, name)
+		names = append(names, s.name())
 		if s.accept("|") && len(names) > 1 {
-			return 0, errorAt(line, "a table is for one node, not %d", len(names))
+			panic(errorAt(line, "a table is for one node, not %d", len(names)))
 		}
 	}
-	return d.link(line, names[0], names[1:])
+	return b.link(line, names[0], names[1:])
 }
 
 // numbers reads into list up to a semicolon, passing over any brackets.
-func (s *scanner) numbers(list *numbers) error {
+func (s *scanner) numbers(list *numbers) {
 	list.values, list.lines = list.values[:0], list.lines[:0]
 	for {
 		switch t := s.next(); {
 		case t.class == classWord:
-			if err := list.add(t.line, t.text); err != nil {
-				return err
-			}
+			list.add(t.line, t.text)
 		case t.is(";"):
-			return nil
+			return
 		case !t.is("(") && !t.is(")"):
-			return t.unexpected(`a number or ";"`)
+			panic(t.unexpected(`a number or ";"`))
 		}
 	}
 }

@@ -13,53 +13,35 @@ var uaiSyntax = syntax{comment: "#"}
 // readUAI reads the format of the UAI competitions. Nodes and states are named
 // by their numbers. A scope lists the parents and then the child, and the last
 // of them changes fastest.
-func readUAI(d *draft, text string) error {
+func readUAI(b *builder, text string) {
 	s := newScanner(text, uaiSyntax)
 	if t := s.next(); t.is("MARKOV") {
-		return errorAt(t.line, "this is a Markov network; only BAYES is supported")
+		panic(errorAt(t.line, "this is a Markov network; only BAYES is supported"))
 	} else if !t.is("BAYES") {
-		return t.unexpected(`"BAYES"`)
+		panic(t.unexpected(`"BAYES"`))
 	}
-	nodes, err := s.count("the number of variables", len(text))
-	if err != nil {
-		return err
-	}
+	nodes := s.count("the number of variables", len(text))
 	for i := range nodes {
-		states, err := s.count("a number of states", maxStates)
-		if err == nil {
-			err = d.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: numbered(states)})
-		}
-		if err != nil {
-			return err
-		}
+		states := numbered(s.count("a number of states", maxStates))
+		b.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: states})
 	}
-	tables, err := s.count("the number of tables", nodes)
-	if err != nil {
-		return err
-	}
+	tables := s.count("the number of tables", nodes)
 	children, named := make([]int, tables), 0
 	for i := range children {
-		if children[i], err = readUAIScope(d, s); err != nil {
-			return err
-		}
+		children[i] = readUAIScope(b, s)
 		if strings.HasPrefix(s.rest, "   # ") { // how aGrUM notes a node's name
 			named++
 		}
 	}
 	if named == tables {
-		if err := d.refuseAGrUM(s.line); err != nil {
-			return err
-		}
+		b.refuseAGrUM(s.line)
 	}
 	for _, node := range children {
-		if err := readUAITable(d, s, node); err != nil {
-			return err
-		}
+		readUAITable(b, s, node)
 	}
 	if t := s.next(); t.class != classEnd {
-		return t.unexpected("the end of the file")
+		panic(t.unexpected("the end of the file"))
 	}
-	return nil
 }
 
 // numbered returns the names 0, 1, 2 and so on.
@@ -71,47 +53,36 @@ func numbered(count int) []string {
 	return names
 }
 
-func (s *scanner) count(what string, most int) (int, error) {
+func (s *scanner) count(what string, most int) int {
 	t := s.next()
 	n, err := strconv.Atoi(t.text)
 	if err != nil || n < 1 {
-		return 0, t.unexpected(what)
+		panic(t.unexpected(what))
 	}
 	if n > most {
-		return 0, t.unexpected(fmt.Sprintf("%s, at most %d,", what, most))
+		panic(t.unexpected(fmt.Sprintf("%s, at most %d,", what, most)))
 	}
-	return n, nil
+	return n
 }
 
-func readUAIScope(d *draft, s *scanner) (child int, err error) {
-	size, err := s.count("the size of a scope", maxParents)
-	if err != nil {
-		return 0, err
-	}
-	names := make([]string, size)
+func readUAIScope(b *builder, s *scanner) (child int) {
+	names := make([]string, s.count("the size of a scope", maxParents))
 	for i := range names {
-		if names[i], err = s.name(); err != nil {
-			return 0, err
-		}
+		names[i] = s.name()
 	}
-	return d.link(s.line, names[size-1], names[:size-1])
+	return b.link(s.line, names[len(names)-1], names[:len(names)-1])
 }
 
-func readUAITable(d *draft, s *scanner, node int) error {
-	size, err := s.count("the size of a table", maxEntries)
-	if err != nil {
-		return err
-	}
+func readUAITable(b *builder, s *scanner, node int) {
+	size := s.count("the size of a table", maxEntries)
 	line := s.line
 	var table numbers
 	for range size {
 		t := s.next()
 		if t.class != classWord {
-			return t.unexpected("a number")
+			panic(t.unexpected("a number"))
 		}
-		if err := table.add(t.line, t.text); err != nil {
-			return err
-		}
+		table.add(t.line, t.text)
 	}
-	return d.setTable(line, node, table)
+	b.setTable(line, node, table)
 }

@@ -18,9 +18,9 @@ func writeXDSL(net *reasoner.Network) ([]byte, error) {
 	}
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "%s<smile version=\"1.0\" id=%q numsamples=\"10000\" discsamples=\"10000\">\n", xml.Header, out.net.Name)
-	if out.networkCargo != "" {
+	if out.networkExtras != "" {
 		b.WriteString("\t<properties>\n")
-		writeElement(&b, 2, `property id="`+cargoKey+`"`, out.networkCargo)
+		writeElement(&b, 2, `property id="`+extrasKey+`"`, out.networkExtras)
 		b.WriteString("\t</properties>\n")
 	}
 	b.WriteString("\t<nodes>\n")
@@ -34,7 +34,7 @@ func writeXDSL(net *reasoner.Network) ([]byte, error) {
 		writeElement(&b, 3, "parents", strings.Join(parentNames(&out.net, i), " "))
 		writeElement(&b, 3, "probabilities", joinNumbers(node.Table, " "))
 		writeElement(&b, 3, `property id="source"`, node.Source)
-		writeElement(&b, 3, `property id="`+cargoKey+`"`, out.nodeCargo[i])
+		writeElement(&b, 3, `property id="`+extrasKey+`"`, out.nodeExtras[i])
 		b.WriteString("\t\t</cpt>\n")
 	}
 	fmt.Fprintf(&b, "\t</nodes>\n\t<extensions>\n\t\t<genie version=\"1.0\" app=\"edge-agent\" name=%q>\n", out.net.Name)

@@ -3,7 +3,6 @@ package netfile
 import (
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -22,21 +21,18 @@ type element struct {
 }
 
 // readXML reads XMLBIF or XDSL, as the root element says.
-func readXML(d *draft, text string) error {
-	root, err := parseXML(text)
-	if err != nil {
-		return err
-	}
-	switch root.name {
+func readXML(b *builder, text string) {
+	switch root := parseXML(text); root.name {
 	case "bif":
-		return readXMLBIF(d, root)
+		readXMLBIF(b, root)
 	case "smile":
-		return readXDSL(d, root)
+		readXDSL(b, root)
+	default:
+		panic(errorAt(root.line, "the root element is <%s>, not XMLBIF's <BIF> or GeNIe's <smile>", root.name))
 	}
-	return errorAt(root.line, "the root element is <%s>, not XMLBIF's <BIF> or GeNIe's <smile>", root.name)
 }
 
-func parseXML(text string) (*element, error) {
+func parseXML(text string) *element {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = decodeCharset
 	document := &element{}
@@ -45,17 +41,17 @@ func parseXML(text string) (*element, error) {
 		t, err := decoder.Token()
 		line, _ := decoder.InputPos()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			return nil, errorAt(syntax.Line, "bad XML: %s", syntax.Msg)
+			panic(errorAt(syntax.Line, "bad XML: %s", syntax.Msg))
 		}
 		switch {
 		case errors.Is(err, io.EOF) && len(document.children) == 1:
-			return document.children[0], nil
+			return document.children[0]
 		case errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("bad XML: %d root elements", len(document.children))
+			panic(errorAt(0, "bad XML: %d root elements", len(document.children)))
 		case err != nil:
-			return nil, &Error{Line: line, Err: err}
+			check(line, err)
 		case len(open) > maxXMLDepth:
-			return nil, errorAt(line, "elements are nested more than %d deep", maxXMLDepth)
+			panic(errorAt(line, "elements are nested more than %d deep", maxXMLDepth))
 		}
 		current := open[len(open)-1]
 		switch t := t.(type) {
@@ -119,24 +115,16 @@ func (e *element) texts(name string) (texts []string) {
 	return texts
 }
 
-func (e *element) numbers() (list numbers, err error) {
+func (e *element) numbers() (list numbers) {
 	at := e.line
 	for line := range strings.Lines(string(e.content)) {
 		for word := range strings.FieldsSeq(line) {
-			if err := list.add(at, word); err != nil {
-				return list, err
-			}
+			list.add(at, word)
 		}
 		at++
 	}
-	return list, nil
+	return list
 }
 
 // setTableFrom gives a node the point table that an element lists.
-func (d *draft) setTableFrom(e *element, node int) error {
-	table, err := e.numbers()
-	if err != nil {
-		return err
-	}
-	return d.setTable(e.line, node, table)
-}
+func (b *builder) setTableFrom(e *element, node int) { b.setTable(e.line, node, e.numbers()) }

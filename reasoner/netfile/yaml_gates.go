@@ -10,80 +10,60 @@ import (
 
 // readGate reads a noisy gate. Where chances is set, each effect is one number:
 // the probability of the state that is not the absent one.
-func (d *draft) readGate(i int, n *yaml.Node, chances bool) (*reasoner.NoisyMax, error) {
-	f, err := readFields(n, "absent", "leak", "causes")
-	if err != nil {
-		return nil, err
-	}
-	node := &d.net.Nodes[i]
+func (b *builder) readGate(i int, n *yaml.Node, chances bool) *reasoner.NoisyMax {
+	f := readFields(n, "absent", "leak", "causes")
+	node := &b.net.Nodes[i]
 	states, absent := len(node.States), -1
 	if f["absent"] != nil {
-		if absent, err = stateAt(f["absent"].Line, node, f["absent"].Value); err != nil {
-			return nil, err
-		}
+		absent = stateAt(f["absent"].Line, node, f["absent"].Value)
 	}
 	if absent != 0 && absent != states-1 {
-		return nil, d.fault(n.Line, i, `"absent" must name the first or the last state: the one that it has without a cause`)
+		panic(b.fault(n.Line, i, `"absent" must name the first or the last state: the one that it has without a cause`))
 	}
-	readEffect := func(into []float64, n *yaml.Node) error {
-		if !chances {
-			row, err := readPoints(node, n)
-			copy(into, row)
-			return err
+	readEffect := func(into []float64, n *yaml.Node) {
+		if chances {
+			p := readNumber(n)
+			into[absent], into[1-absent] = remainder(p), p
+		} else {
+			copy(into, readPoints(node, n))
 		}
-		p, err := readNumber(n)
-		into[absent], into[1-absent] = remainder(p), p
-		return err
 	}
 	inert := make([]float64, states)
 	inert[absent] = 1
 	gate := &reasoner.NoisyMax{Leak: slices.Clone(inert), Descending: absent != 0}
 	if f["leak"] != nil {
-		if err := readEffect(gate.Leak, f["leak"]); err != nil {
-			return nil, err
-		}
+		readEffect(gate.Leak, f["leak"])
 	}
 	for _, p := range node.Parents {
-		rows := len(d.net.Nodes[p].States)
-		if err := d.spend(n.Line, rows*states); err != nil {
-			return nil, err
-		}
+		rows := len(b.net.Nodes[p].States)
+		b.reserve(n.Line, rows*states)
 		gate.Causes = append(gate.Causes, slices.Repeat(inert, rows))
 	}
 	if f["causes"] == nil {
-		return gate, nil
+		return gate
 	}
-	causes, err := readPairs(f["causes"])
 	given := map[[2]int]bool{}
-	for _, cause := range causes {
-		parent, state, err := d.readCause(i, cause.key)
-		if err != nil {
-			return nil, err
-		}
+	for _, cause := range readPairs(f["causes"]) {
+		parent, state := b.readCause(i, cause.key)
 		if given[[2]int{parent, state}] {
-			return nil, d.fault(cause.key.Line, i, "the cause is given twice")
+			panic(b.fault(cause.key.Line, i, "the cause is given twice"))
 		}
 		given[[2]int{parent, state}] = true
-		if err := readEffect(gate.Causes[parent][state*states:], cause.value); err != nil {
-			return nil, err
-		}
+		readEffect(gate.Causes[parent][state*states:], cause.value)
 	}
-	return gate, err
+	return gate
 }
 
 // readCause reads "parent=state" or [parent, state]. It returns the parent's
 // position among the node's parents.
-func (d *draft) readCause(i int, key *yaml.Node) (position, state int, err error) {
+func (b *builder) readCause(i int, key *yaml.Node) (position, state int) {
 	parts := splitTrimmed(key.Value, "=")
 	if key.Kind == yaml.SequenceNode {
-		parts, _ = readTexts(key)
+		parts = textsOrNone(key)
 	}
 	if len(parts) != 2 {
-		return 0, 0, d.fault(key.Line, i, "write a cause as parent=state")
+		panic(b.fault(key.Line, i, "write a cause as parent=state"))
 	}
-	if position, err = d.parentPosition(key.Line, i, parts[0]); err != nil {
-		return 0, 0, err
-	}
-	state, err = stateAt(key.Line, &d.net.Nodes[d.net.Nodes[i].Parents[position]], parts[1])
-	return position, state, err
+	position = b.parentPosition(key.Line, i, parts[0])
+	return position, stateAt(key.Line, &b.net.Nodes[b.net.Nodes[i].Parents[position]], parts[1])
 }

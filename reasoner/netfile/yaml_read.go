@@ -18,131 +18,86 @@ var (
 	nodeKeys       = slices.Concat([]string{"title", "description", "source", "states", "parents", "table"}, otherTableKeys, settingKeys)
 )
 
-func readYAML(d *draft, text string) error {
-	root, err := parseYAML(text)
-	if err != nil {
-		return err
-	}
-	if err := checkVersion(root); err != nil {
-		return err
-	}
-	f, err := readFields(root, "format", "name", "description", "width", "nodes")
-	if err != nil {
-		return err
-	}
-	if err := f.readTexts(map[string]*string{"name": &d.net.Name, "description": &d.net.Description}); err != nil {
-		return err
-	}
-	if f["width"] != nil {
-		if d.net.Width, err = readWidth(f["width"], reasoner.Width{}); err != nil {
-			return err
-		}
-	}
+// readYAML declares every node before it defines any, so that nodes may come in any order.
+func readYAML(b *builder, text string) {
+	root := parseYAML(text)
+	checkVersion(root)
+	f := readFields(root, "format", "name", "description", "width", "nodes")
+	f.readTexts(map[string]*string{"name": &b.net.Name, "description": &b.net.Description})
+	b.net.Width = readWidth(f["width"], reasoner.Width{})
 	if f["nodes"] == nil {
-		return errorAt(root.Line, `the key "nodes" is missing`)
+		panic(errorAt(root.Line, `the key "nodes" is missing`))
 	}
-	pairs, err := readPairs(f["nodes"])
-	if err != nil {
-		return err
-	}
-	nodes := make([]fields, len(pairs))
-	for i, p := range pairs {
-		if nodes[i], err = d.declareYAML(p); err != nil {
-			return err
-		}
+	var nodes []fields
+	for _, p := range readPairs(f["nodes"]) {
+		nodes = append(nodes, b.declareYAML(p))
 	}
 	for i, f := range nodes {
-		if err := d.defineYAML(i, f); err != nil {
-			return err
-		}
+		b.defineYAML(i, f)
 	}
-	return nil
 }
 
 // checkVersion comes before all else, since a later format may have other keys.
-func checkVersion(root *yaml.Node) error {
-	pairs, _ := readPairs(root)
-	for _, p := range pairs {
-		if p.key.Value != "format" {
-			continue
-		}
-		if p.value.Value != yamlVersion {
-			return errorAt(p.value.Line, "format %.40q is not one that this release reads; it reads format %s", p.value.Value, yamlVersion)
-		}
-		return nil
+func checkVersion(root *yaml.Node) {
+	var pairs []pair
+	if root.Kind == yaml.MappingNode {
+		pairs = readPairs(root)
 	}
-	return errorAt(root.Line, `a model begins with "format: %s"`, yamlVersion)
+	at := slices.IndexFunc(pairs, func(p pair) bool { return p.key.Value == "format" })
+	if at < 0 {
+		panic(errorAt(root.Line, `a model begins with "format: %s"`, yamlVersion))
+	}
+	if given := pairs[at].value; given.Value != yamlVersion {
+		panic(errorAt(given.Line, "format %.40q is not one that this release reads; it reads format %s", given.Value, yamlVersion))
+	}
 }
 
-func (d *draft) declareYAML(p pair) (fields, error) {
-	f, err := readFields(p.value, nodeKeys...)
-	if err != nil {
-		return nil, err
-	}
-	node := reasoner.Node{Name: p.key.Value}
-	if err := f.readTexts(map[string]*string{"title": &node.Title, "description": &node.Description, "source": &node.Source}); err != nil {
-		return nil, err
-	}
-	if node.States, err = readTexts(f["states"]); err != nil {
-		return nil, err
-	}
-	return f, d.declare(p.key.Line, node)
+func (b *builder) declareYAML(p pair) fields {
+	f, node := readFields(p.value, nodeKeys...), reasoner.Node{Name: p.key.Value}
+	f.readTexts(map[string]*string{"title": &node.Title, "description": &node.Description, "source": &node.Source})
+	node.States = readTexts(f["states"])
+	b.declare(p.key.Line, node)
+	return f
 }
 
-func (d *draft) defineYAML(i int, f fields) error {
-	parents, err := readTexts(f["parents"])
-	if err != nil {
-		return err
-	}
-	line, node := d.places[i].line, &d.net.Nodes[i]
+func (b *builder) defineYAML(i int, f fields) {
+	line, node := b.places[i].line, &b.net.Nodes[i]
 	if f["parents"] != nil {
 		line = f["parents"].Line
 	}
-	if _, err := d.link(line, node.Name, parents); err != nil {
-		return err
-	}
-	if err := d.readSettings(i, f); err != nil {
-		return err
-	}
-	if node.Table, err = readTable(d, i, reasoner.PartTable, f["table"], readPoints); err != nil {
-		return err
-	}
-	return d.readOtherTables(i, f)
+	b.link(line, node.Name, readTexts(f["parents"]))
+	b.readSettings(i, f)
+	node.Table = readTable(b, i, reasoner.PartTable, f["table"], readPoints)
+	b.readOtherTables(i, f)
 }
 
-func (d *draft) readSettings(i int, f fields) (err error) {
-	node := &d.net.Nodes[i]
-	if node.Tags, err = readTexts(f["tags"]); err != nil || f["width"] == nil {
-		return err
+func (b *builder) readSettings(i int, f fields) {
+	node := &b.net.Nodes[i]
+	node.Tags = readTexts(f["tags"])
+	if f["width"] != nil {
+		node.Width = new(readWidth(f["width"], b.net.Width))
 	}
-	width, err := readWidth(f["width"], d.net.Width)
-	node.Width = &width
-	return err
 }
 
-// readWidth reads "none", or what differs from the inherited width.
-func readWidth(n *yaml.Node, width reasoner.Width) (reasoner.Width, error) {
-	if n.Value == "none" {
-		return reasoner.Width{}, nil
+// readWidth reads "none", or what differs from the inherited width. Without a node,
+// nothing does.
+func readWidth(n *yaml.Node, width reasoner.Width) reasoner.Width {
+	if n == nil {
+		return width
+	} else if n.Value == "none" {
+		return reasoner.Width{}
 	}
-	f, err := readFields(n, "radius", "odds", "discount")
-	if err != nil {
-		return width, err
-	}
+	f := readFields(n, "radius", "odds", "discount")
 	if f["radius"] != nil || f["odds"] != nil {
 		width.Radius, width.Odds = 0, 0
 	}
 	for _, field := range widthFields(&width) {
 		if f[field.key] != nil {
-			if *field.value, err = readNumber(f[field.key]); err != nil {
-				return width, err
-			}
+			*field.value = readNumber(f[field.key])
 		}
 	}
-	if err := width.Validate(); err != nil {
-		return width, &Error{Line: n.Line, Err: err}
-	}
-	return width, nil
+	check(n.Line, width.Validate())
+	return width
 }
 
 type widthField struct {
@@ -154,48 +109,37 @@ func widthFields(w *reasoner.Width) []widthField {
 	return []widthField{{"radius", &w.Radius}, {"odds", &w.Odds}, {"discount", &w.Discount}}
 }
 
-func (d *draft) readOtherTables(i int, f fields) (err error) {
-	node := &d.net.Nodes[i]
-	if node.Interval, err = readTable(d, i, reasoner.PartInterval, f["interval"], readIntervals); err != nil {
-		return err
-	}
-	if node.Fuzzy, err = readTable(d, i, reasoner.PartFuzzy, f["fuzzy"], readTriangles); err != nil {
-		return err
-	}
-	if node.Mass, err = readTable(d, i, reasoner.PartMass, f["mass"], readMass); err != nil {
-		return err
-	}
-	if err := d.readOverlaps(i, f); err != nil {
-		return err
-	}
+func (b *builder) readOtherTables(i int, f fields) {
+	node := &b.net.Nodes[i]
+	node.Interval = readTable(b, i, reasoner.PartInterval, f["interval"], readIntervals)
+	node.Fuzzy = readTable(b, i, reasoner.PartFuzzy, f["fuzzy"], readTriangles)
+	node.Mass = readTable(b, i, reasoner.PartMass, f["mass"], massReader(readSet))
+	b.readOverlaps(i, f)
 	switch or, most := f["noisy_or"], f["noisy_max"]; {
 	case or != nil && most != nil:
-		return d.fault(or.Line, i, "give noisy_or or noisy_max, not both")
+		panic(b.fault(or.Line, i, "give noisy_or or noisy_max, not both"))
 	case or != nil && len(node.States) != 2:
-		return d.fault(or.Line, i, "noisy_or needs two states; use noisy_max")
+		panic(b.fault(or.Line, i, "noisy_or needs two states; use noisy_max"))
 	case or != nil:
-		node.Noisy, err = d.readGate(i, or, true)
+		node.Noisy = b.readGate(i, or, true)
 	case most != nil:
-		node.Noisy, err = d.readGate(i, most, false)
+		node.Noisy = b.readGate(i, most, false)
 	}
-	return err
 }
 
-func (d *draft) parentPosition(line, i int, name string) (int, error) {
-	if p, found := d.index[name]; found {
-		if position := slices.Index(d.net.Nodes[i].Parents, p); position >= 0 {
-			return position, nil
-		}
+func (b *builder) parentPosition(line, i int, name string) int {
+	p, found := b.index[name]
+	position := slices.Index(b.net.Nodes[i].Parents, p)
+	if !found || position < 0 {
+		panic(b.fault(line, i, "%q is not one of its parents", name))
 	}
-	return 0, d.fault(line, i, "%q is not one of its parents", name)
+	return position
 }
 
-func stateAt(line int, node *reasoner.Node, name string) (int, error) {
+func stateAt(line int, node *reasoner.Node, name string) int {
 	state, err := node.State(name)
-	if err != nil {
-		return 0, &Error{Line: line, Err: err}
-	}
-	return state, nil
+	check(line, err)
+	return state
 }
 
 func splitTrimmed(text, separator string) []string {

@@ -19,150 +19,123 @@ const (
 // maxMatched bounds the rows that all of a file's patterns may visit.
 const maxMatched = 4 * maxEntries
 
+// rowReader reads one row of a node's table, as it is written.
+type rowReader[T any] func(*reasoner.Node, *yaml.Node) []T
+
 // readTable reads one row for a node without parents, and otherwise a mapping
 // from patterns to rows, in which the first pattern that matches counts.
-func readTable[T any](d *draft, i int, part reasoner.Part, n *yaml.Node, readRow func(*reasoner.Node, *yaml.Node) ([]T, error)) (table []T, err error) {
+func readTable[T any](b *builder, i int, part reasoner.Part, n *yaml.Node, readRow rowReader[T]) (table []T) {
 	if n == nil {
-		return nil, nil
+		return nil
 	}
-	var entries []T
-	err = d.readRows(i, part, n, func(n *yaml.Node) (err error) {
-		if entries, err = readRow(&d.net.Nodes[i], n); table == nil {
-			table = make([]T, d.net.Rows(i)*len(entries))
-		}
-		return err
-	}, func(row int) { copy(table[row*len(entries):], entries) })
-	return table, err
-}
-
-// readRows calls read for each row as it is written, and then store for each row of
-// the table that this one gives.
-func (d *draft) readRows(i int, part reasoner.Part, n *yaml.Node, read func(*yaml.Node) error, store func(row int)) error {
-	parents := d.net.Nodes[i].Parents
-	lines, err := d.openRows(n.Line, i, part)
-	if err != nil {
-		return err
-	}
+	node, lines := &b.net.Nodes[i], b.openRows(n.Line, i, part)
 	pairs := []pair{{&yaml.Node{Kind: yaml.SequenceNode, Line: n.Line}, n}} // the key that names no parent
-	if len(parents) > 0 {
-		if pairs, err = readPairs(n); err != nil {
-			return d.fault(n.Line, i, `it has parents, so each row needs their states before it, like "yes, no: [0.9, 0.1]"`)
+	if len(node.Parents) > 0 {
+		if n.Kind != yaml.MappingNode {
+			panic(b.fault(n.Line, i, `it has parents, so each row needs their states before it, like "yes, no: [0.9, 0.1]"`))
 		}
+		pairs = readPairs(n)
 	}
 	for _, p := range pairs {
-		pattern, err := d.readPattern(i, p.key)
-		if err != nil {
-			return err
-		}
-		if err := read(p.value); err != nil {
-			return err
+		pattern, entries := b.readPattern(i, p.key), readRow(node, p.value)
+		if table == nil {
+			table = make([]T, len(lines)*len(entries))
 		}
 		used := p.key.Value == otherRows && p == pairs[len(pairs)-1] && len(pattern[0]) > 1 // a last default is harmless
-		d.eachRow(parents, pattern, 0, func(row int) {
+		b.eachRow(node.Parents, pattern, 0, func(row int) {
 			if lines[row] == 0 {
 				lines[row], used = int32(p.key.Line), true
-				store(row)
+				copy(table[row*len(entries):], entries)
 			}
 		})
 		if !used {
-			return d.fault(p.key.Line, i, "the rows above already cover this one; the first row that matches counts")
+			panic(b.fault(p.key.Line, i, "the rows above already cover this one; the first row that matches counts"))
 		}
-		if d.matched > maxMatched {
-			return d.fault(p.key.Line, i, "too many rows overlap")
+		if b.matched > maxMatched {
+			panic(b.fault(p.key.Line, i, "too many rows overlap"))
 		}
 	}
-	return d.closeRows(n.Line, i, lines)
+	b.closeRows(n.Line, i, lines)
+	return table
 }
 
 // eachRow visits the rows that have one of the listed states for each parent.
-func (d *draft) eachRow(parents []int, pattern [][]int, row int, visit func(row int)) {
+func (b *builder) eachRow(parents []int, pattern [][]int, row int, visit func(row int)) {
 	if len(parents) == 0 {
-		d.matched++
+		b.matched++
 		visit(row)
 		return
 	}
 	for _, state := range pattern[0] {
-		d.eachRow(parents[1:], pattern[1:], row*len(d.net.Nodes[parents[0]].States)+state, visit)
+		b.eachRow(parents[1:], pattern[1:], row*len(b.net.Nodes[parents[0]].States)+state, visit)
 	}
 }
 
 // readPattern returns the states that a row's key allows for each parent.
-func (d *draft) readPattern(i int, key *yaml.Node) ([][]int, error) {
-	parents := d.net.Nodes[i].Parents
-	labels, err := d.readLabels(i, key)
-	if err != nil {
-		return nil, err
-	}
+func (b *builder) readPattern(i int, key *yaml.Node) [][]int {
+	parents := b.net.Nodes[i].Parents
+	labels := b.readLabels(i, key)
 	if len(labels) != len(parents) {
-		return nil, d.fault(key.Line, i, "the row needs one state for each of %s", strings.Join(parentNames(&d.net, i), ", "))
+		panic(b.fault(key.Line, i, "the row needs one state for each of %s", strings.Join(parentNames(&b.net, i), ", ")))
 	}
 	pattern := make([][]int, len(parents))
 	for position, p := range parents {
-		if pattern[position], err = readStates(key.Line, &d.net.Nodes[p], labels[position]); err != nil {
-			return nil, err
-		}
+		pattern[position] = readStates(key.Line, &b.net.Nodes[p], labels[position])
 	}
-	return pattern, nil
+	return pattern
 }
 
 // readLabels returns a row's key as one label for each parent. The label is empty
 // for a parent that the key leaves free.
-func (d *draft) readLabels(i int, key *yaml.Node) ([]string, error) {
-	parents := d.net.Nodes[i].Parents
+func (b *builder) readLabels(i int, key *yaml.Node) []string {
+	parents := b.net.Nodes[i].Parents
 	if key.Kind != yaml.ScalarNode {
 		return readTexts(key)
 	}
-	if len(parents) == 1 && slices.Contains(d.net.Nodes[parents[0]].States, key.Value) {
-		return []string{key.Value}, nil
+	if len(parents) == 1 && slices.Contains(b.net.Nodes[parents[0]].States, key.Value) {
+		return []string{key.Value}
 	}
 	labels := make([]string, len(parents))
 	if key.Value == otherRows {
-		return labels, nil
+		return labels
 	}
 	terms := splitTrimmed(key.Value, ",")
 	if slices.Contains(terms, "") {
-		return nil, d.fault(key.Line, i, "the row leaves out a state; write %q for all of them", anyState)
+		panic(b.fault(key.Line, i, "the row leaves out a state; write %q for all of them", anyState))
 	}
-	if !strings.Contains(terms[0], "=") || slices.Contains(d.net.Nodes[parents[0]].States, terms[0]) {
-		return terms, nil
+	if !strings.Contains(terms[0], "=") || slices.Contains(b.net.Nodes[parents[0]].States, terms[0]) {
+		return terms
 	}
 	for _, term := range terms {
 		name, label, _ := strings.Cut(term, "=")
-		position, err := d.parentPosition(key.Line, i, strings.TrimSpace(name))
-		if err != nil {
-			return nil, err
-		}
+		position := b.parentPosition(key.Line, i, strings.TrimSpace(name))
 		if label = strings.TrimSpace(label); label == "" || labels[position] != "" {
-			return nil, d.fault(key.Line, i, "name each parent once, as parent=state")
+			panic(b.fault(key.Line, i, "name each parent once, as parent=state"))
 		}
 		labels[position] = label
 	}
-	return labels, nil
+	return labels
 }
 
 // readStates reads "a", "a|b" or "any".
-func readStates(line int, node *reasoner.Node, label string) (states []int, err error) {
+func readStates(line int, node *reasoner.Node, label string) (states []int) {
 	if s := slices.Index(node.States, label); s >= 0 {
-		return []int{s}, nil
+		return []int{s}
 	}
 	if label == "" || label == anyState || label == "*" {
 		for s := range node.States {
 			states = append(states, s)
 		}
-		return states, nil
+		return states
 	}
 	return statesAt(line, node, splitTrimmed(label, "|"))
 }
 
 // statesAt returns the distinct states of the given names.
-func statesAt(line int, node *reasoner.Node, names []string) (states []int, err error) {
+func statesAt(line int, node *reasoner.Node, names []string) (states []int) {
 	for _, name := range names {
-		state, err := stateAt(line, node, name)
-		if err != nil {
-			return nil, err
-		}
-		states = append(states, state)
+		states = append(states, stateAt(line, node, name))
 	}
 	slices.Sort(states)
-	return slices.Compact(states), nil
+	return slices.Compact(states)
 }

@@ -23,11 +23,11 @@ type label struct {
 	final bool
 }
 
-func text(value string) label     { return label{text: value} }
-func spelt(spelling string) label { return label{spelling, true} }
-func number(value float64) label  { return spelt(formatNumber(value)) }
+func text(value string) label       { return label{text: value} }
+func literal(spelling string) label { return label{spelling, true} }
+func number(value float64) label    { return literal(formatNumber(value)) }
 
-func numberList(values ...float64) label { return spelt("[" + joinNumbers(values, ", ") + "]") }
+func numberList(values ...float64) label { return literal("[" + joinNumbers(values, ", ") + "]") }
 
 func list(count int, item func(int) label) label {
 	b := []byte{'['}
@@ -37,7 +37,7 @@ func list(count int, item func(int) label) label {
 		}
 		b = item(i).appendTo(b, true)
 	}
-	return spelt(string(append(b, ']')))
+	return literal(string(append(b, ']')))
 }
 
 func texts(values []string) label {
@@ -78,7 +78,7 @@ func (m *mapping) putText(key, value string) {
 }
 
 func (m *mapping) nest(key string, nested mapping) {
-	*m = append(*m, entry{text(key), spelt("{}"), nested})
+	*m = append(*m, entry{text(key), literal("{}"), nested})
 }
 
 // appendKey writes a key up to its colon. YAML wants a very long one announced, and
@@ -118,5 +118,5 @@ func (m mapping) flow() label {
 		}
 		b = e.value.appendTo(append(appendKey(b, e.key, true, ""), ' '), true)
 	}
-	return spelt(string(append(b, '}')))
+	return literal(string(append(b, '}')))
 }

@@ -16,24 +16,23 @@ import (
 // maxYAMLBytes is lower than MaxFileBytes, as the tree takes many times more.
 const maxYAMLBytes = 16 << 20
 
-func parseYAML(text string) (*yaml.Node, error) {
+// parseYAML returns the root of the text's one document.
+func parseYAML(text string) (root *yaml.Node) {
 	if len(text) > maxYAMLBytes {
-		return nil, fmt.Errorf("a YAML model may have at most %s; use BIF", reasoner.FormatBytes(maxYAMLBytes))
+		panic(errorAt(0, "a YAML model may have at most %s; use BIF", reasoner.FormatBytes(maxYAMLBytes)))
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	var root *yaml.Node
-	for {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("the file is empty")
+			panic(errorAt(0, "the file is empty"))
 		case errors.Is(err, io.EOF):
-			return root, nil
+			return root
 		case err != nil:
-			return nil, placeYAMLError(err, text)
+			panic(placeYAMLError(err, text))
 		case isBlank(document.Content[0]):
 		case root != nil:
-			return nil, errorAt(document.Line, "a second YAML document begins here; a file holds one network")
+			panic(errorAt(document.Line, "a second YAML document begins here; a file holds one network"))
 		default:
 			root = document.Content[0]
 		}
@@ -42,7 +41,7 @@ func parseYAML(text string) (*yaml.Node, error) {
 
 // placeYAMLError moves the line out of the library's message, which leaves it out for the
 // first. It quotes the line so that a tab or a stray mark shows.
-func placeYAMLError(err error, text string) error {
+func placeYAMLError(err error, text string) *Error {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
 	if rest, placed := strings.CutPrefix(message, "line "); placed {
 		rest, message, _ = strings.Cut(rest, ": ")
@@ -70,39 +69,38 @@ func resolve(n *yaml.Node) *yaml.Node {
 
 type pair struct{ key, value *yaml.Node }
 
-func readPairs(n *yaml.Node) ([]pair, error) {
+func readPairs(n *yaml.Node) []pair {
 	if n.Kind != yaml.MappingNode {
-		return nil, errorAt(n.Line, `expected "key: value" pairs`)
+		panic(errorAt(n.Line, `expected "key: value" pairs`))
 	}
 	pairs := make([]pair, 0, len(n.Content)/2)
 	for two := range slices.Chunk(n.Content, 2) {
 		pairs = append(pairs, pair{resolve(two[0]), resolve(two[1])})
 	}
-	return pairs, nil
+	return pairs
 }
 
 // fields is a mapping with known keys. A key without a value is left out.
 type fields map[string]*yaml.Node
 
-func readFields(n *yaml.Node, known ...string) (fields, error) {
-	pairs, err := readPairs(n)
-	f := fields{}
+func readFields(n *yaml.Node, known ...string) fields {
+	pairs, f := readPairs(n), fields{}
 	for i, p := range pairs {
 		if !slices.Contains(known, p.key.Value) {
-			return nil, errorAt(p.key.Line, "unknown key %.40q; the keys here are %s", p.key.Value, strings.Join(known, ", "))
+			panic(errorAt(p.key.Line, "unknown key %.40q; the keys here are %s", p.key.Value, strings.Join(known, ", ")))
 		}
 		if slices.ContainsFunc(pairs[:i], func(q pair) bool { return q.key.Value == p.key.Value }) {
-			return nil, errorAt(p.key.Line, "key %q is given twice", p.key.Value)
+			panic(errorAt(p.key.Line, "key %q is given twice", p.key.Value))
 		}
 		if !isBlank(p.value) {
 			f[p.key.Value] = p.value
 		}
 	}
-	return f, err
+	return f
 }
 
 // readTexts stores each of the given fields that is present.
-func (f fields) readTexts(into map[string]*string) error {
+func (f fields) readTexts(into map[string]*string) {
 	var bad *yaml.Node
 	for key, text := range into {
 		if n := f[key]; n != nil {
@@ -112,36 +110,41 @@ func (f fields) readTexts(into map[string]*string) error {
 		}
 	}
 	if bad != nil {
-		return errorAt(bad.Line, "expected text; put it in quotes")
+		panic(errorAt(bad.Line, "expected text; put it in quotes"))
 	}
-	return nil
 }
 
 // readTexts reads a list of names, or a single one. Names are taken as written,
 // so yes, 1.0 and null are text.
-func readTexts(n *yaml.Node) ([]string, error) {
+func readTexts(n *yaml.Node) []string {
 	if n == nil {
-		return nil, nil
+		return nil
 	}
 	if n.Kind == yaml.ScalarNode && !strings.Contains(n.Value, ",") {
-		return []string{n.Value}, nil
+		return []string{n.Value}
 	}
 	if n.Kind != yaml.SequenceNode || len(n.Content) > maxStates {
-		return nil, errorAt(n.Line, "expected a list of at most %d names, like [a, b]", maxStates)
+		panic(errorAt(n.Line, "expected a list of at most %d names, like [a, b]", maxStates))
 	}
 	var names []string
 	for _, item := range n.Content {
 		if item = resolve(item); item.Kind != yaml.ScalarNode {
-			return nil, errorAt(item.Line, "expected a name")
+			panic(errorAt(item.Line, "expected a name"))
 		}
 		names = append(names, item.Value)
 	}
-	return names, nil
+	return names
 }
 
-func readNumber(n *yaml.Node) (float64, error) {
+func readNumber(n *yaml.Node) float64 {
 	if n.Kind != yaml.ScalarNode {
-		return 0, errorAt(n.Line, "expected a number")
+		panic(errorAt(n.Line, "expected a number"))
 	}
 	return parseNumber(n.Line, n.Value)
+}
+
+// textsOrNone is readTexts for a caller that has its own words for a bad list.
+func textsOrNone(n *yaml.Node) (names []string) {
+	_ = catch(func() { names = readTexts(n) })
+	return names
 }

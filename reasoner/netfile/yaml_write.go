@@ -11,7 +11,7 @@ import (
 
 func writeYAML(net *reasoner.Network) ([]byte, error) {
 	var head mapping
-	head.put("format", spelt(yamlVersion))
+	head.put("format", literal(yamlVersion))
 	head.putText("name", net.Name)
 	head.putText("description", net.Description)
 	head.putWidth(net)
@@ -58,7 +58,7 @@ func (m *mapping) putSettings(net *reasoner.Network, i int) {
 // widthLabel writes a zero only where it overrides something inherited.
 func widthLabel(width, inherited reasoner.Width) label {
 	if width == (reasoner.Width{}) {
-		return spelt("none")
+		return literal("none")
 	}
 	var m mapping
 	from, widened := widthFields(&inherited), width.Radius != 0 || width.Odds != 0

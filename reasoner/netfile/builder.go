@@ -1,0 +1,197 @@
+package netfile
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"example.org/edge-agent/reasoner"
+)
+
+// Limits that keep a short file from taking much memory or time.
+const (
+	maxStates    = 4096
+	maxAllStates = 1 << 20 // of all nodes together
+	maxParents   = 1024
+	maxEntries   = reasoner.MaxTableEntries // of all tables together
+)
+
+// builder is a network being read. It remembers where each part came from.
+type builder struct {
+	net             reasoner.Network
+	index           map[string]int
+	places          []place
+	listed          map[string]bool // the states of the node being declared
+	states, entries int
+	matched         int      // rows that patterns have visited
+	extras          []extras // restored once the graph is known
+}
+
+// place holds the lines of one node.
+type place struct {
+	line  int // of the declaration
+	table int // of the parents and the table; 0 until they are read
+	rows  []rowLines
+}
+
+// rowLines holds the line of each row of one table.
+type rowLines struct {
+	part  reasoner.Part
+	lines []int32
+}
+
+func newBuilder() *builder { return &builder{index: map[string]int{}, listed: map[string]bool{}} }
+
+func (b *builder) declare(line int, node reasoner.Node) {
+	if first, taken := b.index[node.Name]; taken {
+		panic(errorAt(line, "node %q is already declared on line %d", node.Name, b.places[first].line))
+	}
+	if len(node.States) == 0 || len(node.States) > maxStates {
+		panic(errorAt(line, "node %q has %d states, and needs from 1 to %d", node.Name, len(node.States), maxStates))
+	}
+	if b.states += len(node.States); b.states > maxAllStates {
+		panic(errorAt(line, "the nodes have more than %d states in all", maxAllStates))
+	}
+	clear(b.listed)
+	for _, state := range node.States {
+		if b.listed[state] {
+			panic(errorAt(line, "node %q: state %q is listed twice", node.Name, state))
+		}
+		b.listed[state] = true
+	}
+	b.index[node.Name] = len(b.net.Nodes)
+	b.net.Nodes = append(b.net.Nodes, node)
+	b.places = append(b.places, place{line: line})
+}
+
+func (b *builder) lookUp(line int, name string) int {
+	node, found := b.index[name]
+	if !found {
+		_, err := b.net.Index(name) // It suggests a name.
+		check(line, err)
+	}
+	return node
+}
+
+// link gives the named node its parents, and returns its index.
+func (b *builder) link(line int, name string, parents []string) int {
+	node := b.lookUp(line, name)
+	if first := b.places[node].table; first != 0 {
+		panic(errorAt(line, "node %q already has a table, on line %d", name, first))
+	}
+	if len(parents) > maxParents {
+		panic(b.fault(line, node, "it has more than %d parents", maxParents))
+	}
+	b.places[node].table = line
+	for _, parent := range parents {
+		b.net.Nodes[node].Parents = append(b.net.Nodes[node].Parents, b.lookUp(line, parent))
+	}
+	return node
+}
+
+// reserve counts entries against the file's limit, before they are allocated.
+func (b *builder) reserve(line, entries int) {
+	if b.entries += entries; b.entries > maxEntries {
+		panic(errorAt(line, "the tables have more than %d entries in all", maxEntries))
+	}
+}
+
+// openRows begins a table that is given row by row. It returns the list in which
+// to note each row's line.
+func (b *builder) openRows(line, node int, part reasoner.Part) []int32 {
+	entries, err := b.net.Entries(node)
+	if err != nil {
+		panic(b.fault(line, node, "%w", err))
+	}
+	b.reserve(line, entries)
+	lines := make([]int32, b.net.Rows(node))
+	b.places[node].rows = append(b.places[node].rows, rowLines{part, lines})
+	return lines
+}
+
+// closeRows checks that every row was given.
+func (b *builder) closeRows(line, node int, lines []int32) {
+	if row := slices.Index(lines, 0); row >= 0 && len(b.net.Nodes[node].Parents) == 0 {
+		panic(b.fault(line, node, "it has no table"))
+	} else if row >= 0 {
+		panic(b.fault(line, node, "no row for (%s)", strings.Join(b.net.RowLabels(node, row), ", ")))
+	}
+}
+
+// setTable gives a node a point table that was listed whole.
+func (b *builder) setTable(line, node int, table numbers) {
+	lines := b.openRows(line, node, reasoner.PartTable)
+	states := len(b.net.Nodes[node].States)
+	if len(table.values) != len(lines)*states {
+		panic(b.fault(line, node, "its table has %d entries, and needs %d", len(table.values), len(lines)*states))
+	}
+	for row := range lines {
+		lines[row] = table.lines[row*states]
+	}
+	b.net.Nodes[node].Table = table.values
+}
+
+// fault returns an error about one node.
+func (b *builder) fault(line, node int, format string, args ...any) *Error {
+	return errorAt(line, "node %q: "+format, append([]any{b.net.Nodes[node].Name}, args...)...)
+}
+
+// refuseAGrUM is for the UAI and XDSL files of aGrUM. Its release 2.3.2 lists their
+// rows with the first parent changing fastest, against both formats' rule, and what
+// another release did cannot be told from the numbers.
+func (b *builder) refuseAGrUM(line int) {
+	if slices.ContainsFunc(b.net.Nodes, func(n reasoner.Node) bool { return len(n.Parents) > 1 }) {
+		panic(errorAt(line, "aGrUM wrote this file, and in this format it orders rows unlike other tools; save it from aGrUM as .bif or .net"))
+	}
+}
+
+// finish returns the valid network.
+func (b *builder) finish() *reasoner.Network {
+	b.validate()
+	if len(b.extras) > 0 {
+		b.restoreExtras()
+	}
+	// Own copies of the texts let the file's contents be freed.
+	if !keepText(&b.net.Name, &b.net.Description) {
+		panic(errorAt(0, "the network's name or description is not UTF-8 text; save the file as UTF-8"))
+	}
+	var texts []*string
+	for i := range b.net.Nodes {
+		node := &b.net.Nodes[i]
+		texts = append(texts[:0], &node.Name, &node.Title, &node.Description, &node.Source)
+		for s := range node.States {
+			texts = append(texts, &node.States[s])
+		}
+		if !keepText(texts...) {
+			panic(b.fault(b.places[i].line, i, "its text is not UTF-8; save the file as UTF-8"))
+		}
+	}
+	net := b.net
+	return &net
+}
+
+func keepText(texts ...*string) bool {
+	for _, text := range texts {
+		if *text = strings.Clone(*text); !utf8.ValidString(*text) {
+			return false
+		}
+	}
+	return true
+}
+
+// validate places the network's first fault on the line of its row, or else of its node.
+func (b *builder) validate() {
+	err, line := b.net.Validate(), 0
+	if fault, inNode := errors.AsType[*reasoner.NodeError](err); inNode {
+		at := b.places[fault.Node]
+		line = cmp.Or(at.table, at.line)
+		for _, rows := range at.rows {
+			if rows.part == fault.Part {
+				line = int(rows.lines[fault.Row])
+			}
+		}
+	}
+	check(line, err)
+}
