@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,14 +14,15 @@ import (
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/records"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
 
 func journalCommand() *cobra.Command {
 	group := cli.Group("journal", "Read, check and deliver a booth's journal",
-		journalListCommand(), journalShowCommand(), journalVerifyCommand(), journalReplayCommand(), journalExportCommand(), journalDeliverCommand())
-	group.AddCommand(journalCausesCommand())
+		journalListCommand(), journalShowCommand(), journalVerifyCommand(), journalReplayCommand(),
+		journalExportCommand(), journalDeliverCommand(), journalCausesCommand())
 	group.PersistentFlags().StringP("config", "c", defaultConfig, "the booth's config `file`")
 	group.PersistentFlags().String("state", "", "the booth's state `folder`, if not the config's")
 	return group
@@ -53,31 +52,26 @@ func openJournal(cmd *cobra.Command) (*journal.Log, error) {
 	return journal.Inspect(central.JournalDir(cfg.StateDir))
 }
 
-// recordCells are a record's number, time, kind, crossing and gist.
-func recordCells(r message.Record) []string {
-	when := r.Time.Format(time.RFC3339)
-	if !r.Clock {
-		when = "after " + when
+// selectionFlags adds the flags that choose records, and returns those records.
+func selectionFlags(cmd *cobra.Command) records.Source {
+	s, flags, layouts := new(records.Selection), cmd.Flags(), []string{time.DateOnly, time.RFC3339}
+	flags.Uint64Var(&s.From, "from", 0, "begin at this sequence `number`")
+	flags.Uint64Var(&s.To, "to", 0, "end with this sequence `number`")
+	flags.TimeVar(&s.Since, "since", time.Time{}, layouts, "begin at this `date` (UTC) or RFC 3339 time")
+	flags.TimeVar(&s.Until, "until", time.Time{}, layouts, "end before this `date` (UTC) or RFC 3339 time")
+	flags.StringVar((*string)(&s.Kind), "kind", "", "only this `kind`: summary, outcome or alert")
+	flags.Uint32Var(&s.Last, "last", 0, "only the last `n`")
+	s.Missing = func(gap message.Range) { cmd.PrintErrf("records %d to %d are damaged or missing\n", gap.From, gap.To) }
+	return func(visit func(journal.Record) error) error {
+		if kinds := message.RecordKinds(); s.Kind != "" && !slices.Contains(kinds[:], s.Kind) {
+			return cli.Usagef("--kind must be summary, outcome or alert")
+		}
+		log, err := openJournal(cmd)
+		if err != nil {
+			return err
+		}
+		return s.In(cmd.Context(), log)(visit)
 	}
-	var crossing, gist string
-	switch {
-	case r.Summary != nil:
-		s := r.Summary
-		crossing, gist = s.Crossing, fmt.Sprintf("%s (%s), risk %.3g, trust %.2f", s.Recommendation, s.Ended, s.Risk.P, s.Trust.P)
-	case r.Outcome != nil:
-		crossing, gist = r.Outcome.Crossing, fmt.Sprintf("%s by %s", r.Outcome.Decision, r.Outcome.Officer)
-	default:
-		gist = r.Alert.Code + ": " + r.Alert.Text
-	}
-	return []string{strconv.FormatUint(r.Seq, 10), when, string(r.Kind), crossing, gist}
-}
-
-// parseForRow leaves out the two thirds of a summary that [recordCells] does not show.
-func parseForRow(stored journal.Record) (message.Record, error) {
-	if shown, _, cut := bytes.Cut(stored.Public, []byte(`,"consensus":{`)); cut {
-		return message.ParseRecord(append(bytes.Clone(shown), '}'))
-	}
-	return stored.Message()
 }
 
 func journalListCommand() *cobra.Command {
@@ -85,22 +79,28 @@ func journalListCommand() *cobra.Command {
 	chosen := selectionFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cli.WantsJSON(cmd) {
-			return exportLines(cmd, chosen, false)
+			return records.WriteLines(cmd.OutOrStdout(), chosen, false)
 		}
-		const page = 1000 // rows that are aligned together
-		table, rows := cli.NewTable(cmd.OutOrStdout(), "SEQ", "TIME", "KIND", "CROSSING", "WHAT"), 0
-		err := chosen.each(cmd, func(stored journal.Record) error {
-			r, err := parseForRow(stored)
-			if err != nil {
-				return err
-			}
-			table.Row(recordCells(r)...)
-			if rows++; rows%page == 0 {
-				return table.Flush()
-			}
-			return nil
-		})
-		return cmp.Or(table.Flush(), err)
+		return records.WriteTable(cmd.OutOrStdout(), chosen)
+	}
+	return cmd
+}
+
+func journalExportCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "export", Short: "Print records as JSON Lines, or as CSV for a spreadsheet", Args: cobra.NoArgs}
+	chosen := selectionFlags(cmd)
+	format := cmd.Flags().String("format", "jsonl", "jsonl or csv")
+	withEvidence := cmd.Flags().Bool("evidence", false, "add to each JSON line the evidence behind it")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		switch {
+		case *format == "jsonl":
+			return records.WriteLines(cmd.OutOrStdout(), chosen, *withEvidence)
+		case *format != "csv":
+			return cli.Usagef("--format must be jsonl or csv")
+		case *withEvidence || cli.WantsJSON(cmd):
+			return cli.Usagef("--format csv goes with neither --evidence nor --json")
+		}
+		return records.WriteCSV(cmd.OutOrStdout(), chosen)
 	}
 	return cmd
 }
@@ -115,39 +115,10 @@ func journalShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			records, err := findRecords(log, args[0])
-			for _, r := range records {
-				text := bytes.NewBuffer(r.WithEvidence())
-				if !cli.WantsJSON(cmd) {
-					compact := text.Bytes()
-					text = new(bytes.Buffer)
-					err = errors.Join(err, json.Indent(text, compact, "", "  "))
-				}
-				_, unwritten := fmt.Fprintln(cmd.OutOrStdout(), text)
-				err = errors.Join(err, unwritten)
-			}
-			return err
+			found, err := records.Find(log, args[0])
+			return errors.Join(err, records.Show(cmd.OutOrStdout(), found, !cli.WantsJSON(cmd)))
 		},
 	}
-}
-
-// findRecords returns the record with a number, or else a crossing's records.
-func findRecords(log *journal.Log, name string) ([]journal.Record, error) {
-	if seq, err := strconv.ParseUint(name, 10, 64); err == nil && name[0] != '0' {
-		for r, err := range log.Records(seq, nil) {
-			if err != nil {
-				return nil, err
-			} else if r.Seq == seq {
-				return []journal.Record{r.Clone()}, nil
-			}
-			break
-		}
-	}
-	records, err := log.Crossing(name, journal.Everything)
-	if extent := log.Extent(); err == nil && len(records) == 0 {
-		err = fmt.Errorf("no record or crossing %q; the journal runs from %d to %d", name, extent.First, extent.Last)
-	}
-	return records, err
 }
 
 func journalVerifyCommand() *cobra.Command {
@@ -164,15 +135,7 @@ func journalVerifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out := cli.NewOutput(cmd, func(t *cli.Table, a journal.Audit) {
-				t.Row("journal", a.Journal+" of "+log.Address().String())
-				t.Row("records", fmt.Sprintf("%d intact, from %d to %d; delivered up to %d; %d erased", a.Records, a.First, a.Last, a.Delivered, a.Tombstones))
-				t.Row("chain", a.Chain.String())
-				for _, gap := range a.Gaps {
-					t.Row("declared gap", fmt.Sprintf("%d to %d", gap.From, gap.To))
-				}
-			})
-			if err := errors.Join(out.Print(audit), out.Flush()); err != nil || audit.OK {
+			if err := cli.Print(cmd, audit, func(t *cli.Table) { records.AuditRows(t, log.Address(), audit) }); err != nil || audit.OK {
 				return err
 			}
 			return errors.New(strings.Join(audit.Problems, "\n"))
@@ -201,11 +164,11 @@ func journalDeliverCommand() *cobra.Command {
 		if err := checkBrokerFlags(*broker); err != nil {
 			return err
 		}
-		delivery, err := central.Deliver(cmd.Context(), cfg.StateDir, *broker)
+		d, err := central.Deliver(cmd.Context(), cfg.StateDir, *broker)
 		if err != nil {
 			return err
 		}
-		out := cli.NewOutput(cmd, func(t *cli.Table, d central.Delivery) {
+		return cli.Print(cmd, d, func(t *cli.Table) {
 			t.Row(fmt.Sprintf("Sent %d records of %s/%s; all up to %d are delivered.", d.Sent, d.Site, d.Booth, d.Delivered))
 			if d.ReadOnly {
 				t.Row("The folder cannot be written, so it will not remember this.")
@@ -217,7 +180,6 @@ func journalDeliverCommand() *cobra.Command {
 				t.Row(fmt.Sprintf("Records %d to %d are damaged or missing.", gap.From, gap.To))
 			}
 		})
-		return errors.Join(out.Print(delivery), out.Flush())
 	}
 	return cmd
 }

@@ -34,7 +34,7 @@ func journalCausesCommand() *cobra.Command {
 			return cli.Usagef("--effect must be one of %s", strings.Join(names, ", "))
 		}
 		collector := analyst.NewCollector()
-		if err := chosen.each(cmd, collector.Add); err != nil {
+		if err := chosen(collector.Add); err != nil {
 			return err
 		}
 		results, conclusion, err := analyst.Inquiry{Effect: *effect, Every: int(*every), Lags: int(*lags), Alpha: *alpha}.Causes(collector.Crossings())

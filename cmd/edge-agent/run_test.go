@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/edge-agent/internal/records"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )
@@ -129,8 +130,8 @@ func TestARMBuildsJudgeAReplayAlike(t *testing.T) {
 			t.Fatalf("%v\n%s", err, out)
 		}
 		got := summaryBy(qemu, binary)
-		_, gotWords := flatten(&got)
-		_, wantWords := flatten(&want)
+		_, gotWords := records.Flatten(&got)
+		_, wantWords := records.Flatten(&want)
 		if ratio := got.Risk.P / want.Risk.P; strings.Join(gotWords, " ") != strings.Join(wantWords, " ") || got.Seconds != want.Seconds || ratio < 0.999 || ratio > 1.001 {
 			t.Errorf("%s: %+v, want %+v", arch, got, want)
 		}

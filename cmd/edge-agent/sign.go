@@ -10,11 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/backoffice"
 	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/signing"
-	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
@@ -87,10 +85,12 @@ func signDesiredCommand() *cobra.Command {
 			return cli.Usagef("give a --version of 1 or more")
 		case withdraw == (len(args) == 2):
 			return cli.Usagef("give either a file or --withdraw")
+		case !withdraw && args[1] == "": // To the loaders it means what is built in.
+			return cli.Usagef("the file's name is empty")
 		}
 		update := message.Desired{Site: s.to.Site, Booth: s.to.Booth, Name: args[0], Version: version}
 		if !withdraw {
-			if update.Content, err = readDesiredContent(args[0], args[1]); err != nil {
+			if update.Content, err = backoffice.ReadDesired(args[0], args[1]); err != nil {
 				return err
 			}
 		}
@@ -100,38 +100,6 @@ func signDesiredCommand() *cobra.Command {
 		return issue(cmd, *s.broker, update, uplink.Outbound{Topic: s.to.NamedTopic(message.KindDesired, update.Name), Retained: true})
 	}
 	return cmd
-}
-
-// readDesiredContent checks a file as a booth will. A model in any format
-// becomes the YAML that booths take.
-func readDesiredContent(name, path string) (content []byte, err error) {
-	switch {
-	case path == "": // To the loaders it means what is built in.
-		return nil, cli.Usagef("the file's name is empty")
-	case name == message.DesiredModel:
-		model, err := agent.LoadModel(path)
-		if err != nil {
-			return nil, err
-		}
-		content = model.Text
-	case name == message.DesiredEstimator:
-		estimator, err := agent.LoadEstimator(path)
-		if err != nil {
-			return nil, err
-		}
-		content = estimator.Text
-	default:
-		if content, err = yamlfile.Read(path); err != nil {
-			return nil, err
-		}
-		if _, err := config.ParseSettings(path, content); err != nil {
-			return nil, err
-		}
-	}
-	if len(content) == 0 || len(content) > message.MaxDesiredContent {
-		return nil, fmt.Errorf("%s: has %d bytes, and a booth takes 1 to %d", path, len(content), message.MaxDesiredContent)
-	}
-	return content, nil
 }
 
 func signEraseCommand() *cobra.Command {

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"fmt"
-	"io"
 	"testing"
 
 	"example.org/edge-agent/uplink/message"
@@ -32,13 +31,6 @@ func BenchmarkJournal(b *testing.B) {
 		run("inspect", func() { must(Inspect(j.dir)) })
 		run("verify", func() { must(j.Verify(b.Context())) })
 		run("find the first", func() { must(j.Crossing("c1", Everything)) })
-		run("csv", func() {
-			sheet := NewSheet(io.Discard)
-			for r, err := range j.Records(1, nil) {
-				check(sheet.Add(must(r, err)))
-			}
-			check(sheet.Flush())
-		})
 		run("erase", func() {
 			write(message.Hash{2})
 			must(j.Erase(b.Context(), message.Hash{2}))

@@ -16,20 +16,23 @@ import (
 var RadarHeader = []string{"FILE", "PRESENT", "PEOPLE", "RANGE", "SPEED", "STEPS", "SWAY", "BREATHS", "OBJECT"}
 
 type radarSummary struct {
-	attendance
-	People     int         `json:"people"`
-	Range      *float64    `json:"range_m"`
-	Approached bool        `json:"approached"`
-	Left       bool        `json:"left"`
-	Speed      *float64    `json:"speed_m_per_s"`
-	Cadence    *float64    `json:"steps_per_min"`
-	Sway       *float64    `json:"sway_m"`
-	Breathing  *float64    `json:"breaths_per_min"`
-	Object     *float64    `json:"object_log_ratio"`
-	Looks      int         `json:"looks"`
-	Track      *radarTrack `json:"track,omitempty"`
+	presence
+	People     int          `json:"people"`
+	Range      readings     `json:"range_m"`
+	Approached bool         `json:"approached"`
+	Left       bool         `json:"left"`
+	Speed      readings     `json:"speed_m_per_s"`
+	Cadence    readings     `json:"steps_per_min"`
+	Sway       readings     `json:"sway_m"`
+	Breathing  readings     `json:"breaths_per_min"`
+	Object     finalReading `json:"object_log_ratio"`
+	Looks      int          `json:"looks"`
+	Track      *radarTrack  `json:"track,omitempty"`
 
-	log radarLog
+	// The motion at each range, once every columnTime seconds.
+	columnTime  float64
+	motion      [][]frame.Decibels
+	first, step frame.Metres
 }
 
 type radarTrack struct {
@@ -45,94 +48,74 @@ func Radar(ctx context.Context, path string, options radar.Options, detail Detai
 	if err != nil {
 		return nil, err
 	}
-	analyser, s := radar.New(options), &radarSummary{attendance: attendance{File: path}, log: radarLog{columnTime: 0.1}}
-	log := &s.log
+	analyser, s := radar.New(options), &radarSummary{presence: presence{File: path, detail: detail}, columnTime: 0.1}
 	err = eachFrame(ctx, file, func(f *frame.Radar) {
-		report := analyser.Analyse(f)
-		s.add(report.Time, report.Present)
-		s.People, s.Looks = max(s.People, report.People.Value), report.Looks
-		s.Approached = s.Approached || report.Motion.Value == perception.Approaching
-		s.Left = s.Left || report.Motion.Value == perception.Leaving
-		if log.add(report, detail); detail.Charts {
-			log.sketch(analyser, f.Time)
+		if s.addReport(analyser.Analyse(f)); detail.Charts {
+			s.addColumns(analyser, f.Time)
 		}
 	})
-	s.Range, s.Object = log.distance.typical(), log.object.last()
-	s.Speed, s.Cadence = log.speed.typical(), log.cadence.typical()
-	s.Sway, s.Breathing = log.sway.typical(), log.breathing.typical()
 	if detail.Track {
-		s.Track = &radarTrack{log.distance.X, log.present, log.distance.each(), log.breathing.each()}
+		s.Track = &radarTrack{s.Range.X, s.track, s.Range.each(), s.Breathing.each()}
 	}
 	return s, err
 }
 
-func (s *radarSummary) Rows() [][]string {
-	return [][]string{{
-		s.File, s.verdict(), strconv.Itoa(s.People), cellOf("%.2f m", s.Range), cellOf("%.2f m/s", s.Speed), cellOf("%.0f/min", s.Cadence),
-		cellOf("%.4f m", s.Sway), cellOf("%.1f/min", s.Breathing), cellOf("%+.2f", s.Object),
-	}}
-}
-
-// radarLog is what was seen through one recording.
-type radarLog struct {
-	distance, speed, cadence, sway, breathing, object readings
-
-	present []bool
-	// The motion at each range, once every columnTime seconds.
-	columnTime  float64
-	motion      [][]frame.Decibels
-	first, step frame.Metres
-}
-
-func (l *radarLog) add(r perception.Radar, detail Detail) {
-	when := moment{r.Time, detail.Track || detail.Charts}
+func (s *radarSummary) addReport(r perception.Radar) {
+	when := s.add(r.Time, r.Present)
+	s.People, s.Looks = max(s.People, r.People.Value), r.Looks
+	s.Approached = s.Approached || r.Motion.Value == perception.Approaching
+	s.Left = s.Left || r.Motion.Value == perception.Leaving
 	if !r.Present.Value {
 		r.Range.Quality = 0
 	}
-	note(&l.distance, when, r.Range)
-	note(&l.speed, when, r.Speed)
-	note(&l.cadence, when, r.Cadence)
-	note(&l.sway, when, r.Sway)
-	note(&l.breathing, when, r.Breathing)
-	note(&l.object, when, r.Object)
-	if detail.Track {
-		l.present = append(l.present, r.Present.Value)
-	}
+	note(&s.Range, when, r.Range)
+	note(&s.Speed, when, r.Speed)
+	note(&s.Cadence, when, r.Cadence)
+	note(&s.Sway, when, r.Sway)
+	note(&s.Breathing, when, r.Breathing)
+	note(&s.Object.readings, when, r.Object)
+}
+
+func (s *radarSummary) Rows() [][]string {
+	return [][]string{{
+		s.File, s.verdict(), strconv.Itoa(s.People), cellOf("%.2f m", s.Range.typical()), cellOf("%.2f m/s", s.Speed.typical()), cellOf("%.0f/min", s.Cadence.typical()),
+		cellOf("%.4f m", s.Sway.typical()), cellOf("%.1f/min", s.Breathing.typical()), cellOf("%+.2f", s.Object.last()),
+	}}
 }
 
 // leastColumns is how many a long recording's picture is thinned to.
 const leastColumns = 400
 
-// sketch fills the columns of the motion's picture up to a time.
-func (l *radarLog) sketch(analyser *radar.Analyser, now frame.Time) {
-	for float64(len(l.motion))*l.columnTime <= now.Seconds() {
+// addColumns fills the columns of the motion's picture up to a time.
+func (s *radarSummary) addColumns(analyser *radar.Analyser, now frame.Time) {
+	for float64(len(s.motion))*s.columnTime <= now.Seconds() {
 		var column []frame.Decibels
-		column, l.first, l.step = analyser.Motion(nil)
-		if l.motion = append(l.motion, column); len(l.motion) == 2*leastColumns {
-			l.motion, l.columnTime = everyOther(l.motion), 2*l.columnTime
+		column, s.first, s.step = analyser.Motion(nil)
+		if s.motion = append(s.motion, column); len(s.motion) == 2*leastColumns {
+			s.motion, s.columnTime = everyOther(s.motion), 2*s.columnTime
 		}
 	}
 }
 
 func (s *radarSummary) Charts() []plot.Chart {
-	l, name := &s.log, filepath.Base(s.File)
-	cells := len(l.motion[0])
+	name := filepath.Base(s.File)
+	cells := len(s.motion[0])
 	picture := &plot.Map{
-		Columns: len(l.motion), XMax: float64(len(l.motion)) * l.columnTime,
-		YMin: float64(l.first - l.step/2), YMax: float64(l.first + l.step*(frame.Metres(cells)-0.5)),
+		Columns: len(s.motion), XMax: float64(len(s.motion)) * s.columnTime,
+		YMin: float64(s.first - s.step/2), YMax: float64(s.first + s.step*(frame.Metres(cells)-0.5)),
 		Scale: plot.Axis{Label: "Motion over the floor (dB)", Max: 40},
 	}
 	for cell := range cells {
-		for _, column := range l.motion {
+		for _, column := range s.motion {
 			picture.Values = append(picture.Values, float64(column[cell]))
 		}
 	}
-	person, time := l.distance.named("nearest person"), plot.Axis{Label: "Time (s)", Max: picture.XMax}
+	person, time := s.Range.named("nearest person"), plot.Axis{Label: "Time (s)", Max: picture.XMax}
 	person.Colour = "#00c8a0"
 	charts := []plot.Chart{{Title: name, X: time, Y: plot.Axis{Label: "Range (m)"}, Height: 300, Map: picture, Series: []plot.Series{person}}}
-	if l.breathing.last() != nil {
+	if s.Breathing.last() != nil {
 		charts = append(charts, plot.Chart{
-			Title: "Breathing", X: time, Y: plot.Axis{Label: "Breaths a minute"}, Height: 120, Series: []plot.Series{l.breathing.Series},
+			Title: "Breathing", X: time, Y: plot.Axis{Label: "Breaths a minute"}, Height: 120, Series: []plot.Series{s.Breathing.Series},
 		})
 	}
 	return charts

@@ -1,8 +1,10 @@
 package survey
 
 import (
+	"cmp"
+	"encoding/json"
 	"math"
-	"sort"
+	"slices"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/plot"
@@ -12,7 +14,7 @@ import (
 // mostSampled bounds the memory that a recording of any length takes to sum up.
 const mostSampled = 1 << 14
 
-// readings is one observation through a recording.
+// readings is one observation through a recording. It marshals as its typical value.
 type readings struct {
 	plot.Series // of the kept moments; NaN where it was unknown
 
@@ -22,6 +24,12 @@ type readings struct {
 	latest  float64
 }
 
+// finalReading is readings that marshal as their last, for what builds up over time.
+type finalReading struct{ readings }
+
+func (r *readings) MarshalJSON() ([]byte, error)     { return json.Marshal(r.typical()) }
+func (r *finalReading) MarshalJSON() ([]byte, error) { return json.Marshal(r.last()) }
+
 type reading struct{ value, quality float64 }
 
 // moment is a frame's time, and whether a track or a chart will show the frame.
@@ -30,6 +38,7 @@ type moment struct {
 	kept bool
 }
 
+// note adds a frame's observation to the readings.
 func note[T ~int | ~float32 | ~float64](r *readings, when moment, o perception.Observation[T]) {
 	value := math.NaN()
 	if o.Known() {
@@ -59,13 +68,13 @@ func everyOther[T any](list []T) []T {
 	return list[:len(list)/2]
 }
 
-// typical returns the mean of the middle half of the readings, each counted by
+// typical returns the interquartile mean of the readings, each counted by
 // its quality, or nil if there were none. It is for after the last of them.
 func (r *readings) typical() *float64 {
 	if r.known == 0 {
 		return nil
 	}
-	sort.Slice(r.sample, func(i, j int) bool { return r.sample[i].value < r.sample[j].value })
+	slices.SortFunc(r.sample, func(a, b reading) int { return cmp.Compare(a.value, b.value) })
 	var total, below, mean float64
 	for _, s := range r.sample {
 		total += s.quality

@@ -36,13 +36,13 @@ func TestTheTypicalReadingLeavesOutTheWildAndTheUnknown(t *testing.T) {
 
 func TestALongRecordingIsSummedUpInBoundedMemory(t *testing.T) {
 	const frames = 20 * mostSampled
-	var log radarLog
+	var log radarSummary
 	for i := range frames {
 		rising := frame.Metres(i+1) / frames
-		log.add(perception.Radar{Present: perception.Observe(true, 1), Range: perception.Observe(rising, 1)}, Detail{})
+		log.addReport(perception.Radar{Present: perception.Observe(true, 1), Range: perception.Observe(rising, 1)})
 	}
-	r := &log.distance
-	if held := len(r.sample) + len(r.X) + len(log.present); held > mostSampled {
+	r := &log.Range
+	if held := len(r.sample) + len(r.X) + len(log.track); held > mostSampled {
 		t.Errorf("%d numbers are held for %d frames", held, frames)
 	}
 	if typical, last := *r.typical(), *r.last(); typical != 0.5 || last != 1 {
@@ -50,10 +50,10 @@ func TestALongRecordingIsSummedUpInBoundedMemory(t *testing.T) {
 	}
 }
 
-func TestAttendance(t *testing.T) {
+func TestPresence(t *testing.T) {
 	frames := map[rune]perception.Observation[bool]{'y': {Value: true, Quality: 0.8}, 'n': {Quality: 1}}
 	for history, want := range map[string]string{"??": "unknown 0 0", "?nnn": "no 0.75 0", "ny?yn": "yes 0.8 1", "yny": "yes 0.8 2"} {
-		var a attendance
+		var a presence
 		for _, seen := range history {
 			a.add(0, frames[seen])
 		}
@@ -103,7 +103,7 @@ func BenchmarkRecording(b *testing.B) {
 				*f = frame.Audio{Time: at, Rate: rate, Samples: make([]float32, rate)}
 				speaker.Add(f.Samples)
 			})
-		}, func() (Summary, error) { return new(Listener).Voice(b.Context(), path, Detail{}) })
+		}, func() (Summary, error) { return new(VoiceOptions).Voice(b.Context(), path, Detail{}) })
 		run("heat", func(b *testing.B) {
 			camera := scene.New(scene.Options{Width: 120, Height: 160})
 			record(b, thermal.NewWriter(path), seconds, 9, func(f *frame.Thermal, at frame.Time) { camera.Render(f, at, people) })

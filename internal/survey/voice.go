@@ -44,46 +44,46 @@ type voiceSummary struct {
 	log *voiceTrack
 }
 
-// Listener sums up sound recordings. Its zero value hears everyone.
-type Listener struct {
+// VoiceOptions say how to sum up sound recordings. The zero value hears everyone.
+type VoiceOptions struct {
 	Zone     voice.Zone
 	baseline *perception.Speech
 }
 
 // SetBaseline has later recordings compared with the speaker in this one.
-func (l *Listener) SetBaseline(ctx context.Context, path string) error {
-	speech, _, err := l.hear(ctx, path, nil)
+func (o *VoiceOptions) SetBaseline(ctx context.Context, path string) error {
+	speech, _, err := o.analyse(ctx, path, nil)
 	if err != nil {
 		return err
 	}
 	if !speech.Pitch.Known() {
 		return fmt.Errorf("%s: no voice to take as a baseline", path)
 	}
-	l.baseline = &speech
+	o.baseline = &speech
 	return nil
 }
 
 // Voice sums up one recording.
-func (l *Listener) Voice(ctx context.Context, path string, detail Detail) (Summary, error) {
+func (o *VoiceOptions) Voice(ctx context.Context, path string, detail Detail) (Summary, error) {
 	var each func(perception.Voice)
 	log := &voiceTrack{[]float64{}, []float64{}, []bool{}, []*float64{}}
 	if detail.Track || detail.Charts {
 		each = log.add
 	}
-	speech, seconds, err := l.hear(ctx, path, each)
-	s := summariseVoice(&speech, l.baseline)
+	speech, seconds, err := o.analyse(ctx, path, each)
+	s := summariseVoice(&speech, o.baseline)
 	if s.File, s.Seconds, s.log = path, rounded(seconds), log; detail.Track {
 		s.Track = log
 	}
 	return s, err
 }
 
-func (l *Listener) hear(ctx context.Context, path string, each func(perception.Voice)) (speech perception.Speech, seconds float64, err error) {
+func (o *VoiceOptions) analyse(ctx context.Context, path string, each func(perception.Voice)) (speech perception.Speech, seconds float64, err error) {
 	file, err := audio.OpenFile(path)
 	if err != nil {
 		return speech, 0, err
 	}
-	analyser := voice.New(voice.Options{Zone: l.Zone, Everyone: l.Zone == voice.Zone{}, Each: each})
+	analyser := voice.New(voice.Options{Zone: o.Zone, Everyone: o.Zone == voice.Zone{}, Each: each})
 	err = eachFrame(ctx, file, func(block *frame.Audio) {
 		analyser.Analyse(block)
 		seconds += float64(len(block.Samples)) / float64(block.Rate)

@@ -1,0 +1,4 @@
+// Package backoffice does the work of the commands that are run at the central
+// end of the link: watching booths' records, making keys, and signing updates
+// and erasures. It is a thin layer of files and printing over package uplink.
+package backoffice
