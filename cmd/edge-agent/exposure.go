@@ -1,17 +1,11 @@
 package main
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/configs"
+	"example.org/edge-agent/internal/analyst/analystcmd"
 	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/exposure"
-	"example.org/edge-agent/reasoner/netfile"
 )
 
 func exposureCommand() *cobra.Command {
@@ -22,102 +16,124 @@ func exposureCommand() *cobra.Command {
 	return group
 }
 
-// knownFlags are the flags that say what is known of the attributes.
-type knownFlags struct{ exposed, safe []string }
-
-func (f *knownFlags) register(cmd *cobra.Command) {
+// knownFlags say what is known of the attributes.
+func knownFlags(cmd *cobra.Command, o *analystcmd.Exposure) {
 	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.Flags().StringSliceVar(&f.exposed, "exposed", nil, "the `attributes` known to be exposed, with commas between them")
-	cmd.Flags().StringSliceVar(&f.safe, "safe", nil, "the `attributes` known to be safe")
+	cmd.Flags().StringSliceVar(&o.Exposed, "exposed", nil, "the `attributes` known to be exposed, with commas between them")
+	cmd.Flags().StringSliceVar(&o.Safe, "safe", nil, "the `attributes` known to be safe")
 }
 
-// load reads the network that args names, if any, and looks the flags up in it.
-func (f *knownFlags) load(args []string) (eco *exposure.Ecosystem, known exposure.Known, err error) {
-	var net *reasoner.Network
-	name := "credentials.yaml"
-	if len(args) > 0 {
-		name = args[0]
-		net, err = netfile.Load(name)
-	} else {
-		net, err = netfile.Parse(name, configs.Credentials)
-	}
-	if err != nil {
-		return nil, known, err
-	}
-	if eco, err = exposure.New(net); err != nil {
-		return nil, known, fmt.Errorf("%s: %w", name, err)
-	}
-	if known.Exposed, err = findAttributes(eco, "exposed", f.exposed...); err == nil {
-		known.Safe, err = findAttributes(eco, "safe", f.safe...)
-	}
-	return eco, known, err
-}
-
-func findAttributes(eco *exposure.Ecosystem, flag string, names ...string) (found []int, err error) {
-	for _, name := range names {
-		i, err := eco.Index(name)
-		if err != nil {
-			return nil, fmt.Errorf("--%s: %w", flag, err)
-		}
-		found = append(found, i)
-	}
-	return found, nil
-}
-
-// analystFlags are the flags that say how to infer.
-type analystFlags struct {
-	options exposure.Options
-	limit   memoryLimit
-}
-
-func (f *analystFlags) register(cmd *cobra.Command) {
-	f.limit = exposure.DefaultMaxMemory
+// inferenceFlags choose between exact inference and sampling.
+func inferenceFlags(cmd *cobra.Command, o *analystcmd.Exposure) {
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&f.options.Method), "method", string(exposure.Auto), "exact, gibbs, or auto: exact where it fits")
-	flags.Var(&f.limit, "max-memory", "the most that the exact method may take")
-	flags.Float64Var(&f.options.Tolerance, "tolerance", exposure.DefaultTolerance, "sample until no standard error is over this")
-	flags.IntVar(&f.options.MaxSweeps, "max-sweeps", exposure.DefaultMaxSweeps, "give up sampling after so many sweeps")
-	flags.Uint64Var(&f.options.Seed, "seed", 1, "the same seed gives the same samples")
+	o.Inference.MaxMemory = exposure.DefaultMaxMemory
+	flags.StringVar((*string)(&o.Inference.Method), "method", string(exposure.Auto), "exact, gibbs, or auto: exact where it fits")
+	flags.Var((*analystcmd.MemoryLimit)(&o.Inference.MaxMemory), "max-memory", "the most that the exact method may take")
+	flags.Float64Var(&o.Inference.Tolerance, "tolerance", exposure.DefaultTolerance, "sample until no standard error is over this")
+	flags.IntVar(&o.Inference.MaxSweeps, "max-sweeps", exposure.DefaultMaxSweeps, "give up sampling after so many sweeps")
+	flags.Uint64Var(&o.Inference.Seed, "seed", 1, "the same seed gives the same samples")
 }
 
-func (f *analystFlags) analyst(eco *exposure.Ecosystem) (*exposure.Analyst, error) {
-	if !slices.Contains([]exposure.Method{exposure.Auto, exposure.Exact, exposure.Gibbs}, f.options.Method) {
-		return nil, cli.Usagef("--method %q: want auto, exact or gibbs", f.options.Method)
-	}
-	if !(f.options.Tolerance > 0) || f.options.MaxSweeps <= 0 {
-		return nil, cli.Usagef("--tolerance and --max-sweeps must be more than 0")
-	}
-	f.options.MaxMemory, f.options.Queries = int64(f.limit), 2
-	return exposure.NewAnalyst(eco, f.options)
+// gameFlags set a game up.
+func gameFlags(cmd *cobra.Command, o *analystcmd.Game) {
+	knownFlags(cmd, &o.Exposure)
+	cmd.Flags().StringVar(&o.Target, "target", "", "the `attribute` to protect; by default the one tagged target")
+	cmd.Flags().StringSliceVar(&o.Control, "control", nil, "the `attributes` that the players can change; by default all that bear on the target")
+	cmd.Flags().IntVar(&o.Reduce, "reduce", 0, "play with only the `N` attributes that bear most on the target")
 }
 
-func sixDigits(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
+// exposureQuery completes a command that answers one question about an assessment.
+func exposureQuery(answer func(*analystcmd.Exposure, *cobra.Command) error, cmd *cobra.Command) *cobra.Command {
+	var o analystcmd.Exposure
+	knownFlags(cmd, &o)
+	inferenceFlags(cmd, &o)
+	cmd.RunE = cli.Steps(o.Load, o.Assess, func(cmd *cobra.Command, _ []string) error { return answer(&o, cmd) })
+	return cmd
+}
+
+func exposureRiskCommand() *cobra.Command {
+	return exposureQuery((*analystcmd.Exposure).PrintRisks, &cobra.Command{
+		Use:     "risk [NETWORK]",
+		Short:   "List each attribute's risk of exposure",
+		Example: "  edge-agent exposure risk --exposed booking_reference,date_of_birth",
+	})
+}
+
+func exposureCauseCommand() *cobra.Command {
+	return exposureQuery((*analystcmd.Exposure).PrintCauses, &cobra.Command{
+		Use:     "cause [NETWORK] --exposed ATTRIBUTES",
+		Short:   "List the likely causes of an exposure",
+		Example: "  edge-agent exposure cause --exposed portrait,document_number",
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("exposed") {
+				return cli.Usagef("say with --exposed what is to be explained")
+			}
+			return nil
+		},
+	})
+}
+
+func exposureCostCommand() *cobra.Command {
+	return exposureQuery((*analystcmd.Exposure).PrintCost, &cobra.Command{
+		Use:     "cost [NETWORK]",
+		Short:   "Add up the loss to be expected",
+		Example: "  edge-agent exposure cost --exposed email_account",
+	})
+}
+
+func exposureMatrixCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "matrix FILE.csv",
+		Short: "Solve a zero-sum game of one round",
+		Long: `Solve a zero-sum game of one round. FILE holds the payoffs to the row player.
+Its first row and first column may name the actions.`,
+		Args: cobra.ExactArgs(1),
+		RunE: analystcmd.SolveMatrix,
+	}
+}
+
+func exposureSolveCommand() *cobra.Command {
+	var o analystcmd.Solve
+	cmd := &cobra.Command{
+		Use:     "solve [NETWORK]",
+		Short:   "Find the best play of an owner and an attacker of credentials",
+		Example: "  edge-agent exposure solve --exposed booking_reference,document_number",
+		RunE:    o.Run,
+	}
+	gameFlags(cmd, &o.Game)
+	inferenceFlags(cmd, &o.Exposure)
+	cmd.Flags().BoolVar(&o.OneRound, "one-round", false, "play one round, for the change in the target's risk; only this uses --method and its flags")
+	cmd.Flags().BoolVar(&o.Policy, "policy", false, "print the best play in every state")
+	return cmd
+}
+
+func exposureEvaluateCommand() *cobra.Command {
+	var o analystcmd.Compare
+	cmd := &cobra.Command{
+		Use:     "evaluate [NETWORK]",
+		Short:   "Compare protection strategies against the minimax attacker",
+		Example: "  edge-agent exposure evaluate --rule 'portrait if not chip_data; booking_reference' --plot survival.svg",
+		RunE:    o.Run,
+	}
+	gameFlags(cmd, &o.Game)
+	cmd.Flags().StringSliceVar(&o.Watch, "watch", nil, "the `attributes` on the passive watchlist; by default the two with the largest loss")
+	cmd.Flags().StringArrayVar(&o.Rules, "rule", nil, "a strategy of your own, as `'a if b and not c; d'`: protect the first that is exposed; repeatable")
+	cmd.Flags().IntVar(&o.Games, "games", 10_000, "how often to simulate each strategy; 0 for not at all")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the same seed gives the same games")
+	cmd.Flags().StringVar(&o.Plot, "plot", "", "draw the survival curves in this SVG `file`")
+	return cmd
+}
 
 func exposureGenerateCommand() *cobra.Command {
-	var (
-		attributes int
-		seed       uint64
-	)
+	var o analystcmd.Generate
 	cmd := &cobra.Command{
 		Use:     "generate",
 		Short:   "Print a made-up network of attributes, to try large sizes",
 		Example: "  edge-agent exposure generate --attributes 627 > large.yaml",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if attributes < 2 || attributes > 10_000 {
-				return cli.Usagef("--attributes %d is not from 2 to 10000", attributes)
-			}
-			if cli.WantsJSON(cmd) {
-				return cli.Usagef("a network is printed as YAML; leave out --json")
-			}
-			text, err := netfile.Marshal("generated.yaml", exposure.Generate(attributes, seed))
-			if err == nil {
-				_, err = cmd.OutOrStdout().Write(text)
-			}
-			return err
-		},
+		RunE:    o.Run,
 	}
-	cmd.Flags().IntVar(&attributes, "attributes", 627, "how many, the target included")
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the same seed gives the same network")
+	cmd.Flags().IntVar(&o.Attributes, "attributes", 627, "how many, the target included")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the same seed gives the same network")
 	return cmd
 }

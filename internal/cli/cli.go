@@ -111,3 +111,26 @@ func AddVersionFlag(root *cobra.Command) {
 		return Print(cmd, program{cmd.Name(), Version()}, func(t *Table) { t.Row(cmd.Name() + " version " + Version()) })
 	}
 }
+
+// Step is a command's work, or a part of it.
+type Step = func(cmd *cobra.Command, args []string) error
+
+// Steps returns the step that runs these in turn, up to the first that fails.
+func Steps(steps ...Step) Step {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		for i := 0; i < len(steps) && err == nil; i++ {
+			err = steps[i](cmd, args)
+		}
+		return err
+	}
+}
+
+// Require returns the step that demands a text flag which is not empty.
+func Require(flag string) Step {
+	return func(cmd *cobra.Command, _ []string) error {
+		if value, _ := cmd.Flags().GetString(flag); value == "" {
+			return Usagef("--%s is required", flag)
+		}
+		return nil
+	}
+}

@@ -1,4 +1,4 @@
-package main
+package analystcmd
 
 import (
 	"context"
@@ -13,8 +13,17 @@ import (
 	"example.org/edge-agent/reasoner/exposure"
 )
 
-// contender is a strategy of the owner, and how it fared.
-type contender struct {
+// Compare is "exposure evaluate".
+type Compare struct {
+	Game
+	Watch, Rules []string
+	Games        int
+	Seed         uint64
+	Plot         string // a file for the survival curves
+}
+
+// strategyResult is a strategy of the owner, and how it fared.
+type strategyResult struct {
 	Strategy  string     `json:"strategy"`
 	Detail    string     `json:"detail,omitempty"`
 	Rounds    float64    `json:"rounds"`
@@ -28,63 +37,43 @@ type contender struct {
 	simulation *exposure.Simulation
 }
 
-func exposureEvaluateCommand() *cobra.Command {
-	var (
-		setup        gameFlags
-		watch, rules []string
-		games        int
-		seed         uint64
-		plotPath     string
-	)
-	cmd := &cobra.Command{
-		Use:     "evaluate [NETWORK]",
-		Short:   "Compare protection strategies against the minimax attacker",
-		Example: "  edge-agent exposure evaluate --rule 'portrait if not chip_data; booking_reference' --plot survival.svg",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if games != 0 && (games < exposure.MinGames || games > exposure.MaxGames) {
-				return cli.Usagef("--games %d is neither 0 nor from %d to %d", games, exposure.MinGames, exposure.MaxGames)
-			}
-			if plotPath != "" {
-				if err := checkOutput(plotPath, args...); err != nil {
-					return err
-				}
-			}
-			_, game, err := setup.load(args)
-			if err != nil {
-				return err
-			}
-			field, err := contenders(game, watch, rules)
-			if err != nil {
-				return err
-			}
-			solution, err := solveGame(cmd, game)
-			if err != nil {
-				return err
-			}
-			field = append(field, &contender{Strategy: "minimax", policy: solution.Owner})
-			for _, c := range field {
-				if err := c.measure(cmd.Context(), solution, games, seed); err != nil {
-					return err
-				}
-			}
-			err = cli.PrintAll(cmd, field, contenderRow, "STRATEGY", "ROUNDS", "WITH COSTS", "SIMULATED", "95% INTERVAL", "")
-			if err != nil || plotPath == "" {
-				return err
-			}
-			return plotSurvival(cmd.Context(), plotPath, field)
-		},
+// Run plays each of the owner's strategies against the minimax attacker.
+func (c *Compare) Run(cmd *cobra.Command, args []string) error {
+	if c.Games != 0 && (c.Games < exposure.MinGames || c.Games > exposure.MaxGames) {
+		return cli.Usagef("--games %d is neither 0 nor from %d to %d", c.Games, exposure.MinGames, exposure.MaxGames)
 	}
-	setup.register(cmd)
-	cmd.Flags().StringSliceVar(&watch, "watch", nil, "the `attributes` on the passive watchlist; by default the two with the largest loss")
-	cmd.Flags().StringArrayVar(&rules, "rule", nil, "a strategy of your own, as `'a if b and not c; d'`: protect the first that is exposed; repeatable")
-	cmd.Flags().IntVar(&games, "games", 10_000, "how often to simulate each strategy; 0 for not at all")
-	cmd.Flags().Uint64Var(&seed, "seed", 1, "the same seed gives the same games")
-	cmd.Flags().StringVar(&plotPath, "plot", "", "draw the survival curves in this SVG `file`")
-	return cmd
+	if c.Plot != "" {
+		if err := checkOutput(c.Plot, args...); err != nil {
+			return err
+		}
+	}
+	game, err := c.setUp(cmd, args)
+	if err != nil {
+		return err
+	}
+	results, err := fixedStrategies(game, c.Watch, c.Rules)
+	if err != nil {
+		return err
+	}
+	solution, err := solveGame(cmd, game)
+	if err != nil {
+		return err
+	}
+	results = append(results, &strategyResult{Strategy: "minimax", policy: solution.Owner})
+	for _, s := range results {
+		if err := s.measure(cmd.Context(), solution, c.Games, c.Seed); err != nil {
+			return err
+		}
+	}
+	err = cli.PrintAll(cmd, results, strategyRow, "STRATEGY", "ROUNDS", "WITH COSTS", "SIMULATED", "95% INTERVAL", "")
+	if err != nil || c.Plot == "" {
+		return err
+	}
+	return plotSurvival(cmd.Context(), c.Plot, results)
 }
 
-// contenders returns the strategies that need no solution.
-func contenders(game *exposure.Game, watch, rules []string) ([]*contender, error) {
+// fixedStrategies returns the strategies that need no solution.
+func fixedStrategies(game *exposure.Game, watch, rules []string) ([]*strategyResult, error) {
 	if len(watch) == 0 {
 		watch = game.Costliest(2)
 	}
@@ -92,7 +81,7 @@ func contenders(game *exposure.Game, watch, rules []string) ([]*contender, error
 	if err != nil {
 		return nil, fmt.Errorf("--watch: %w", err)
 	}
-	field := []*contender{
+	results := []*strategyResult{
 		{Strategy: "idle", policy: game.Policy(exposure.Idle)},
 		{Strategy: "passive", Detail: describeNames(watch), policy: game.Policy(passive)},
 		{Strategy: "random", policy: game.Policy(exposure.Random)},
@@ -102,12 +91,12 @@ func contenders(game *exposure.Game, watch, rules []string) ([]*contender, error
 		if err != nil {
 			return nil, fmt.Errorf("--rule: %w", err)
 		}
-		field = append(field, &contender{Strategy: fmt.Sprint("rule ", i+1), Detail: strings.TrimSpace(text), policy: game.Policy(rule)})
+		results = append(results, &strategyResult{Strategy: fmt.Sprint("rule ", i+1), Detail: strings.TrimSpace(text), policy: game.Policy(rule)})
 	}
-	return field, nil
+	return results, nil
 }
 
-func (c *contender) measure(ctx context.Context, solution *exposure.Solution, games int, seed uint64) (err error) {
+func (c *strategyResult) measure(ctx context.Context, solution *exposure.Solution, games int, seed uint64) (err error) {
 	if c.evaluation, err = solution.Evaluate(ctx, c.policy); err != nil {
 		return err
 	}
@@ -121,7 +110,7 @@ func (c *contender) measure(ctx context.Context, solution *exposure.Solution, ga
 	return nil
 }
 
-func contenderRow(table *cli.Table, c *contender) {
+func strategyRow(table *cli.Table, c *strategyResult) {
 	simulated, interval := "-", "-"
 	if c.simulation != nil {
 		simulated, interval = fmt.Sprintf("%.2f", c.Simulated), fmt.Sprintf("%.2f to %.2f", c.Interval[0], c.Interval[1])
@@ -130,17 +119,17 @@ func contenderRow(table *cli.Table, c *contender) {
 }
 
 // plotSurvival draws three times the longest mean, by when 95% of games are over.
-func plotSurvival(ctx context.Context, path string, field []*contender) error {
+func plotSurvival(ctx context.Context, path string, results []*strategyResult) error {
 	const mostRounds, marks = 2000, 20
 	horizon := 0
-	for _, c := range field {
+	for _, c := range results {
 		horizon = max(horizon, int(min(3*c.Rounds, mostRounds)))
 	}
 	chart := plot.Chart{
 		Title: "Survival against the minimax attacker: exact lines, simulated points", Height: 320,
 		X: plot.Axis{Label: "rounds"}, Y: plot.Axis{Label: "chance that the target is safe", Max: 1},
 	}
-	for i, c := range field {
+	for i, c := range results {
 		curve, err := c.evaluation.Survival(ctx, horizon)
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-package main
+package analystcmd
 
 import (
 	"bufio"
@@ -17,63 +17,38 @@ import (
 	"example.org/edge-agent/reasoner/metrics"
 )
 
-func modelInferCommand() *cobra.Command {
-	var (
-		findings evidenceFlags
-		wanted   metricFlags
-		cases    string
-		queries  []string
-	)
-	cmd := &cobra.Command{
-		Use:   "infer MODEL",
-		Short: "Compute posteriors given evidence",
-		Example: "  edge-agent model infer asia.bif --evidence xray=yes --likelihood smoke=0.8,0.2 --query lung\n" +
-			"  edge-agent model infer asia.bif --evidence xray=yes --metric all --odds 1.5 --discount 0.01",
-		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			net, evidence, err := findings.load(args[0])
-			if err != nil {
-				return err
-			}
-			nodes, err := queriedNodes(net, queries)
-			if err != nil {
-				return err
-			}
-			count := 1
-			if cases != "" {
-				count = expectedCases(cases)
-			}
-			engine, err := wanted.compile(args[0], net, nodes, count)
-			if err != nil {
-				return err
-			}
-			out := newAnswerPrinter(cmd, net, engine)
-			if cases != "" {
-				err = out.answerCases(cmd, cases, evidence)
-			} else if err = engine.Update(evidence); err == nil {
-				out.printAnswer()
-			}
-			return cmp.Or(out.Flush(), err)
-		},
-	}
-	findings.register(cmd)
-	wanted.register(cmd, metrics.Point)
-	cmd.Flags().StringVar(&cases, "cases", "", "answer each case in this JSON Lines `file`, or - for standard input")
-	cmd.Flags().StringArrayVarP(&queries, "query", "q", nil, "print only this `node`; repeatable")
-	return cmd
+// Infer is "model infer".
+type Infer struct {
+	Metrics
+	Cases   string   // a file of cases, each of which adds to the findings
+	Queries []string // the nodes to print, or none for all
 }
 
-// queriedNodes returns the named nodes in the model's order.
-func queriedNodes(net *reasoner.Network, names []string) (nodes []int, err error) {
-	for _, name := range names {
-		node, err := net.Index(name)
-		if err != nil {
-			return nil, fmt.Errorf("--query: %w", err)
-		}
-		nodes = append(nodes, node)
+// Run prints the posteriors for the findings, or for each case.
+func (in *Infer) Run(cmd *cobra.Command, _ []string) error {
+	nodes, err := indices(in.net.Index, in.Queries)
+	if err != nil {
+		return blame("--query", err)
 	}
 	slices.Sort(nodes)
-	return slices.Compact(nodes), nil
+	count := 1
+	if in.Cases != "" {
+		count = expectedCases(in.Cases)
+	}
+	engine, err := in.compileMetrics(cmd, slices.Compact(nodes), count)
+	if err != nil {
+		return err
+	}
+	out := &answerPrinter{Writer: bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10), net: in.net, engine: engine}
+	if !cli.WantsJSON(cmd) {
+		out.table = cli.NewTable(out.Writer)
+	}
+	if in.Cases != "" {
+		err = out.answerCases(cmd, in.Cases, in.evidence)
+	} else if err = engine.Update(in.evidence); err == nil {
+		out.printAnswer()
+	}
+	return cmp.Or(out.Flush(), err)
 }
 
 // answerPrinter prints an engine's answers. Its writer keeps any error until Flush.
@@ -83,14 +58,6 @@ type answerPrinter struct {
 	engine *metrics.Engine
 	table  *cli.Table // nil for JSON
 	line   []byte
-}
-
-func newAnswerPrinter(cmd *cobra.Command, net *reasoner.Network, engine *metrics.Engine) *answerPrinter {
-	p := &answerPrinter{Writer: bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10), net: net, engine: engine}
-	if !cli.WantsJSON(cmd) {
-		p.table = cli.NewTable(p.Writer)
-	}
-	return p
 }
 
 // answerCases answers every case. That a case is impossible is an answer; any other

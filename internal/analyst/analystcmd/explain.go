@@ -1,4 +1,4 @@
-package main
+package analystcmd
 
 import (
 	"fmt"
@@ -11,6 +11,35 @@ import (
 	"example.org/edge-agent/reasoner"
 )
 
+// Explain is "model explain".
+type Explain struct {
+	Model
+	Target string // as "node=state"
+}
+
+// Run prints what bears on the target's probability.
+func (e *Explain) Run(cmd *cobra.Command, _ []string) error {
+	asked := reasoner.NewEvidence(e.net)
+	if err := addFindings(asked, reasoner.Hard, "target", e.Target); err != nil {
+		return err
+	}
+	engine, err := e.compile(10 + 2*len(e.evidence.Nodes()))
+	if err != nil {
+		return err
+	}
+	node := asked.Nodes()[0]
+	x, err := engine.Explain(e.evidence, node, asked.State(node))
+	if err != nil {
+		return err
+	}
+	if x.NoStory != nil {
+		cmd.PrintErrf("%s: no most probable explanation: %v\n", e.path, x.NoStory)
+	}
+	result := namedExplanation(x, e.Target, e.evidence)
+	return cli.Print(cmd, result, result.rows)
+}
+
+// explanation is a [reasoner.Explanation] with names in place of indices.
 type explanation struct {
 	Target       string           `json:"target"`
 	Probability  float64          `json:"probability"`
@@ -36,51 +65,6 @@ type expectedGain struct {
 type explainedState struct {
 	Node  string `json:"node"`
 	State string `json:"state"`
-}
-
-func modelExplainCommand() *cobra.Command {
-	var (
-		findings evidenceFlags
-		limit    memoryLimit
-		target   string
-	)
-	cmd := &cobra.Command{
-		Use:     "explain MODEL --target NODE=STATE",
-		Short:   "Show which findings moved a probability, what to observe next, and the likeliest story",
-		Example: "  edge-agent model explain asia.bif --target lung=yes --evidence xray=yes --evidence smoke=no",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if target == "" {
-				return cli.Usagef("--target is required")
-			}
-			net, evidence, err := findings.load(args[0])
-			if err != nil {
-				return err
-			}
-			asked := reasoner.NewEvidence(net)
-			if err := addFindings(asked, reasoner.Hard, "target", target); err != nil {
-				return err
-			}
-			engine, err := limit.compile(args[0], net, 10+2*len(evidence.Nodes()))
-			if err != nil {
-				return err
-			}
-			node := asked.Nodes()[0]
-			x, err := engine.Explain(evidence, node, asked.State(node))
-			if err != nil {
-				return err
-			}
-			if x.NoStory != nil {
-				cmd.PrintErrf("%s: no most probable explanation: %v\n", args[0], x.NoStory)
-			}
-			result := namedExplanation(x, target, evidence)
-			return cli.Print(cmd, result, result.rows)
-		},
-	}
-	findings.register(cmd)
-	limit.register(cmd)
-	cmd.Flags().StringVar(&target, "target", "", "the state to explain, as `node=state`")
-	return cmd
 }
 
 func namedExplanation(x *reasoner.Explanation, target string, evidence *reasoner.Evidence) *explanation {

@@ -1,4 +1,4 @@
-package main
+package analystcmd
 
 import (
 	"errors"
@@ -12,47 +12,39 @@ import (
 
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/reasoner/exposure"
+	"example.org/edge-agent/reasoner/sheet"
 )
 
-// gameFlags are the flags that set a game up.
-type gameFlags struct {
-	knownFlags
-	target  string
-	control []string
-	reduce  int
+// Game sets up the game between the owner of some credentials and an attacker.
+type Game struct {
+	Exposure
+	Target  string
+	Control []string // the attributes in play
+	Reduce  int
 }
 
-func (f *gameFlags) register(cmd *cobra.Command) {
-	f.knownFlags.register(cmd)
-	cmd.Flags().StringVar(&f.target, "target", "", "the `attribute` to protect; by default the one tagged target")
-	cmd.Flags().StringSliceVar(&f.control, "control", nil, "the `attributes` that the players can change; by default all that bear on the target")
-	cmd.Flags().IntVar(&f.reduce, "reduce", 0, "play with only the `N` attributes that bear most on the target")
-}
-
-func (f *gameFlags) load(args []string) (*exposure.Ecosystem, *exposure.Game, error) {
-	if f.reduce < 0 || f.reduce > exposure.MaxInPlay {
-		return nil, nil, cli.Usagef("--reduce %d is not from 1 to %d", f.reduce, exposure.MaxInPlay)
+func (g *Game) setUp(cmd *cobra.Command, args []string) (game *exposure.Game, err error) {
+	if g.Reduce < 0 || g.Reduce > exposure.MaxInPlay {
+		return nil, cli.Usagef("--reduce %d is not from 1 to %d", g.Reduce, exposure.MaxInPlay)
+	} else if err := g.Load(cmd, args); err != nil {
+		return nil, err
 	}
-	eco, known, err := f.knownFlags.load(args)
-	if err != nil {
-		return nil, nil, err
-	}
-	setup := exposure.Setup{Target: eco.Target, Known: known, Keep: f.reduce}
-	if f.target != "" {
-		if setup.Target, err = eco.Index(f.target); err != nil {
-			return nil, nil, fmt.Errorf("--target: %w", err)
+	setup := exposure.Setup{Target: g.eco.Target, Known: g.known, Keep: g.Reduce}
+	if g.Target != "" {
+		if setup.Target, err = g.eco.Index(g.Target); err != nil {
+			return nil, blame("--target", err)
 		}
-	} else if eco.Target < 0 {
-		return nil, nil, cli.Usagef("no attribute is tagged target; name one with --target")
+	} else if setup.Target < 0 {
+		return nil, cli.Usagef("no attribute is tagged target; name one with --target")
 	}
-	if setup.InPlay, err = findAttributes(eco, "control", f.control...); err != nil {
-		return nil, nil, err
+	if setup.InPlay, err = indices(g.eco.Index, g.Control); err != nil {
+		return nil, blame("--control", err)
 	}
-	game, err := exposure.NewGame(eco, setup)
+	game, err = exposure.NewGame(g.eco, setup)
 	if _, tooLarge := errors.AsType[*exposure.TooLargeError](err); tooLarge {
 		err = fmt.Errorf("%w; choose some with --control, or keep the most relevant with --reduce 12", err)
 	}
-	return eco, game, err
+	return game, err
 }
 
 // solveGame shows its progress once it has taken long enough to wonder.
@@ -65,46 +57,30 @@ func solveGame(cmd *cobra.Command, game *exposure.Game) (*exposure.Solution, err
 	})
 }
 
-func exposureSolveCommand() *cobra.Command {
-	var (
-		setup            gameFlags
-		inference        analystFlags
-		oneRound, policy bool
-	)
-	cmd := &cobra.Command{
-		Use:     "solve [NETWORK]",
-		Short:   "Find the best play of an owner and an attacker of credentials",
-		Example: "  edge-agent exposure solve --exposed booking_reference,document_number",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if oneRound && policy {
-				return cli.Usagef("a game of --one-round has no --policy")
-			}
-			eco, game, err := setup.load(args)
-			if err != nil {
-				return err
-			}
-			if oneRound {
-				analyst, err := inference.analyst(eco)
-				if err != nil {
-					return err
-				}
-				return printOneRound(cmd, game, analyst)
-			}
-			solution, err := solveGame(cmd, game)
-			if err != nil {
-				return err
-			}
-			if policy {
-				return printPolicy(cmd, solution)
-			}
-			return printSolution(cmd, eco.Attributes[game.Target].Name, solution)
-		},
+// Solve is "exposure solve".
+type Solve struct {
+	Game
+	OneRound, Policy bool
+}
+
+// Run prints the best play: from the start, in every state, or for one round.
+func (s *Solve) Run(cmd *cobra.Command, args []string) error {
+	if s.OneRound && s.Policy {
+		return cli.Usagef("a game of --one-round has no --policy")
 	}
-	setup.register(cmd)
-	inference.register(cmd)
-	cmd.Flags().BoolVar(&oneRound, "one-round", false, "play one round, for the change in the target's risk; only this uses --method and its flags")
-	cmd.Flags().BoolVar(&policy, "policy", false, "print the best play in every state")
-	return cmd
+	game, err := s.setUp(cmd, args)
+	if err != nil {
+		return err
+	} else if s.OneRound {
+		return s.printOneRound(cmd, game)
+	}
+	solution, err := solveGame(cmd, game)
+	if err != nil {
+		return err
+	} else if s.Policy {
+		return printPolicy(cmd, solution)
+	}
+	return printSolution(cmd, s.eco.Attributes[game.Target].Name, solution)
 }
 
 // stateProfile is the best play in one state.
@@ -185,4 +161,66 @@ func printSolution(cmd *cobra.Command, target string, s *exposure.Solution) erro
 		table.Row("iterations", iterations)
 		table.Row("Bellman residual", fmt.Sprintf("%.2g, so no value is off by more than %.2g", g.Residual, g.ErrorBound))
 	})
+}
+
+// SolveMatrix is "exposure matrix".
+func SolveMatrix(cmd *cobra.Command, args []string) error {
+	cells, err := sheet.Load(args[0])
+	if err != nil {
+		return err
+	}
+	matrix, err := exposure.ReadMatrix(cells)
+	if err != nil {
+		return err
+	}
+	solved, err := solveMatrix(matrix)
+	if err != nil {
+		return blame(args[0], err)
+	}
+	return solved.print(cmd, "row", "column")
+}
+
+type solvedMatrix struct {
+	Value       float64     `json:"value"`
+	Row         []float64   `json:"row"`
+	Column      []float64   `json:"column"`
+	RowNames    []string    `json:"row_names"`
+	ColumnNames []string    `json:"column_names"`
+	Gap         float64     `json:"gap"`
+	Payoffs     [][]float64 `json:"payoffs,omitempty"` // unless the user gave them
+}
+
+func solveMatrix(m *exposure.Matrix) (solvedMatrix, error) {
+	e, err := m.Solve()
+	return solvedMatrix{Value: e.Value, Row: e.Row, Column: e.Column, RowNames: m.Rows, ColumnNames: m.Columns, Gap: e.Gap}, err
+}
+
+func (m solvedMatrix) print(cmd *cobra.Command, rowPlayer, columnPlayer string) error {
+	return cli.Print(cmd, m, func(table *cli.Table) {
+		for i, p := range m.Row {
+			table.Row(rowPlayer, m.RowNames[i], sixDigits(p))
+		}
+		for i, p := range m.Column {
+			table.Row(columnPlayer, m.ColumnNames[i], sixDigits(p))
+		}
+		table.Row()
+		table.Row("value", sixDigits(m.Value))
+	}, "PLAYER", "ACTION", "PROBABILITY")
+}
+
+// printOneRound solves the single-round game that a network gives.
+func (s *Solve) printOneRound(cmd *cobra.Command, game *exposure.Game) error {
+	if err := s.prepareAnalyst(); err != nil {
+		return err
+	}
+	matrix, err := game.OneRound(cmd.Context(), s.analyst)
+	if err != nil {
+		return err
+	}
+	solved, err := solveMatrix(matrix)
+	if err != nil {
+		return err
+	}
+	solved.Payoffs = slices.Collect(slices.Chunk(matrix.Payoffs, len(matrix.Columns)))
+	return solved.print(cmd, "owner", "attacker")
 }
