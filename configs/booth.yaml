@@ -266,11 +266,11 @@ nodes:
       yes, any: [rest, 0.98]
   seen_again:
     title: Seen again and again
-    description: One sensor saw someone after each of two requests to step back. Its own errors seldom recur.
-    source: Assumption.
+    description: Someone was seen after each of two requests to step back. A sensor's errors seldom recur.
+    source: Assumption, checked in simulation.
     states: [no, yes]
     parents: [crowd]
-    table: {no: [rest, 0.01], yes: [rest, 0.9]}
+    table: {no: [rest, 0.002], yes: [rest, 0.9]}
   camera_count:
     title: Faces counted
     description: A follower's face is often hidden or turned away.

@@ -131,6 +131,20 @@ func TestHeatVouchesOnlyForTheTrackThatItSaw(t *testing.T) {
 	l.expect(message.Decided, message.Refer, "liveness_unknown")
 }
 
+func TestHeatThatLosesTheFaceForAMomentOnlyDelaysTheTraveller(t *testing.T) {
+	for lost, advice := range map[time.Duration]message.Recommendation{3 * time.Second: message.Proceed, 4 * time.Second: message.Refer} {
+		l := newLane(t)
+		l.arrive(Declaration{})
+		l.noBody = true
+		l.wait(200 * time.Millisecond)
+		l.give(l.goodScan())
+		l.wait(lost)
+		l.noBody = false
+		l.wait(10 * time.Second)
+		l.expect(message.Decided, advice)
+	}
+}
+
 func TestAChangeOfPersonEndsTheCrossing(t *testing.T) {
 	l := newLane(t)
 	l.arrive(Declaration{})

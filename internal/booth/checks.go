@@ -65,7 +65,8 @@ var checks = []check{{
 	tries: func(b *Booth, f *judge.Findings) int {
 		d := &f.Document
 		lacksPortrait := !b.crossing.bare && !d.Portrait && f.Face.Source != ""
-		return when(d.Scans < judge.MaxScans && !d.Rejected() && (!d.Clean() || lacksPortrait || f.Reports.ScanLost), judge.MaxScans-1)
+		wanted := !d.Clean() || lacksPortrait || f.Reports.ScanLost || b.crossing.mayHoldCompanions()
+		return when(d.Scans < judge.MaxScans && !d.Rejected() && wanted, judge.MaxScans-1)
 	},
 }, {
 	name: holdDocument, stage: message.IDValidation, prompt: "hold_document", cost: 2 * time.Second, window: 8 * time.Second,
@@ -91,7 +92,11 @@ var checks = []check{{
 	name: "liveness", stage: message.Authentication, prompt: "stand_still", cost: 4 * time.Second, window: 3 * time.Second,
 	probe: judge.ProbeLiveness, raisesTrust: true, hope: hopeForLife,
 	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(b.sensors[frame.ThermalSensor]), 1)
+		tries := 1
+		if f.Face.LivenessDoubted {
+			tries = 3 // long enough for the doubt to clear, or to become a verdict
+		}
+		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(b.sensors[frame.ThermalSensor]), tries)
 	},
 }, {
 	name: turnHead, stage: message.Authentication, cost: 3 * time.Second, window: 5 * time.Second,
@@ -168,6 +173,9 @@ func hopeForScan(f *judge.Findings) {
 	d.CheckDigits, d.UnknownIssuer, d.Chip, d.Features, d.Portrait = judge.Passed, false, judge.Passed, judge.Passed, true
 	f.Advance, f.History = cmp.Or(f.Advance, judge.Cleared), cmp.Or(f.History, judge.NotReferred)
 	f.Reports.ScanLost = false
+	if f.Face.Match.Value < 0 { // The next may be the traveller's own.
+		hopeForFace(f)
+	}
 }
 
 func hopeForFace(f *judge.Findings) {

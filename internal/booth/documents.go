@@ -89,6 +89,12 @@ func (c *crossing) keepsDocument(in *Scan) bool {
 		(c.findings.Face.Matched || c.declared.Companions > 0 && !c.findings.Face.Match.Known())
 }
 
+// mayHoldCompanions reports whether the document held, which shows someone else, may
+// be a declared companion's that has taken the place of the traveller's own.
+func (c *crossing) mayHoldCompanions() bool {
+	return c.findings.Face.Match.Value < 0 && len(c.seen) > 1 && c.others < c.declared.Companions
+}
+
 // repeats reports whether the booth's reader has only read again what it, or
 // the host, has handed in.
 func (c *crossing) repeats(in *Scan) bool {

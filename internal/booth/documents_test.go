@@ -186,6 +186,24 @@ func TestAParentMayHandInTheChildsPassportFirst(t *testing.T) {
 	l.expect(message.Decided, message.Proceed)
 }
 
+func TestAParentIsAskedAgainForThePassportThatTheChildsReplaced(t *testing.T) {
+	l := newLane(t)
+	l.arrive(Declaration{Companions: 1})
+	own, childs := l.goodScan(), l.goodScan()
+	own.Results.Chip, childs.Key = judge.Unreadable, 2
+	l.give(own)
+	l.match = -9
+	l.give(childs)
+	l.wait(15 * time.Second)
+	if code := l.Status().Prompt.Code; code != "scan_again" {
+		t.Fatalf("prompt %q", code)
+	}
+	l.match = 9
+	l.give(l.goodScan())
+	l.wait(time.Second)
+	l.expect(message.Decided, message.Proceed)
+}
+
 func TestAReaderThatRepeatsItselfUsesUpNothing(t *testing.T) {
 	l := newLane(t)
 	l.people, l.match = 1, 9

@@ -92,7 +92,9 @@ func (c *crossing) crowd() judge.Crowd {
 		Warned:  c.tries(oneAtATime) > 0,
 	}
 	for sensor, saw := range c.sawBefore {
-		crowd.SeenAgain = crowd.SeenAgain || saw && c.counts[sensor].result().Doubtful()
+		// A count ends at its first glimpse, which may be another sensor's this time.
+		again := c.counts[sensor].result().Doubtful() || crowd.Doubtful() && crowd.Camera != judge.Alone
+		crowd.SeenAgain = crowd.SeenAgain || saw && again
 	}
 	return crowd
 }

@@ -11,7 +11,7 @@ import (
 // verdict on liveness takes this much agreement, or disagreement, with the camera.
 const (
 	warmToPass    = 400 * time.Millisecond
-	missingToFail = 2 * time.Second
+	missingToFail = 4 * time.Second // A sensor may lose someone for a second or two.
 )
 
 // liveness is what heat and radar have said of the place where the camera sees

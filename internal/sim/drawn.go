@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -97,6 +99,11 @@ func (d *drawnRadar) sense(a *agent.Agent, now frame.Time) {
 		Time:    now,
 		Present: perception.Observe(d.presence.next(now, seen.count > 0, radarHolds), 1),
 		People:  perception.Observe(min(seen.count, 2), weakQuality),
+	}
+	// The analyser also follows someone just beyond its zone, who is not present.
+	if len(seen.bodies) > 0 && !bool(d.loses) {
+		p := slices.MinFunc(seen.bodies, func(a, b body.Person) int { return cmp.Compare(distance(&a), distance(&b)) })
+		report.Range = perception.Observe(d.placed(&p, distance(&p)), 1)
 	}
 	if p := seen.nearest; p != nil {
 		report.Range = perception.Observe(d.placed(p, distance(p)), 1)

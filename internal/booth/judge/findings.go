@@ -229,7 +229,7 @@ type Crowd struct {
 	Thermal Count `json:"thermal,omitempty"`
 	Radar   Count `json:"radar,omitempty"`
 	Warned  bool  `json:"warned,omitempty"` // the counts follow a request to step back
-	// SeenAgain is set if one sensor saw someone after each of two such requests.
+	// SeenAgain is set if someone was seen after each of two such requests.
 	SeenAgain bool `json:"seen_again,omitempty"`
 }
 

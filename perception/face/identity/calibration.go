@@ -101,6 +101,8 @@ const (
 	// strongest bounds every ratio. Twins, masks and mislabelled photographs
 	// are far likelier than the distributions' tails would have it.
 	strongest = 12
+	// choices is how many documents an impostor is assumed to pick the best likeness from.
+	choices = 5
 )
 
 // genuine returns the distribution of a genuine traveller's distance.
@@ -117,7 +119,7 @@ func (c *Calibration) ratio(d Distance, genuine Normal) perception.LogRatio {
 	// Beyond either mean, the wider bell would win again.
 	near := min(d, c.Impostor.Mean)
 	_, tail := c.Tail.at(near)
-	r := genuine.logDensity(max(d, genuine.Mean)) - max(c.Impostor.logDensity(near), math.Log(tail))
+	r := genuine.logDensity(max(d, genuine.Mean)) - max(c.Impostor.logDensity(near), math.Log(choices*tail))
 	return perception.LogRatio(min(max(r, -strongest), strongest))
 }
 
