@@ -86,7 +86,7 @@ func TestALeakedPortraitTakesHeadTurnsInRandomOrder(t *testing.T) {
 		"as asked":   {func(_ int, asked float64) []float64 { return []float64{asked} }, message.Proceed, "credentials_leaked", 5},
 		"one slip":   {func(n int, asked float64) []float64 { return []float64{asked * float64(1-2*when(n == 2, 1))} }, message.Proceed, "credentials_leaked", 6},
 		"both ways":  {func(_ int, asked float64) []float64 { return []float64{-asked, asked} }, message.Refer, "challenge_failed", 2},
-		"too little": {func(_ int, asked float64) []float64 { return []float64{asked / 2} }, message.Refer, "challenge_unanswered", 2},
+		"too little": {func(_ int, asked float64) []float64 { return []float64{asked / 2} }, message.Refer, "challenge_unanswered", 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			l := newLane(t)
@@ -103,6 +103,16 @@ func TestALeakedPortraitTakesHeadTurnsInRandomOrder(t *testing.T) {
 	}
 	if len(orders) < 5 {
 		t.Errorf("eight crossings had only the orders %v", orders)
+	}
+}
+
+func TestATurnThatIsNotMadeIsAskedForAgain(t *testing.T) {
+	l := newLane(t)
+	for range 5 {
+		sides := l.answerChallenge(func(n int, asked float64) []float64 { return []float64{asked * float64(when(n > 2, 1))} })
+		if l.expect(message.Decided, message.Proceed); len(sides) != 7 || sides[0] != sides[1] || sides[1] != sides[2] {
+			t.Errorf("the turns were %v", sides)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package booth
 
 import (
+	"cmp"
 	"math"
 
 	"example.org/edge-agent/internal/booth/judge"
@@ -8,15 +9,17 @@ import (
 )
 
 // A replayed video turns its head too, so each turn's direction is drawn afresh.
-// One that turns at random passes 7 times in 64.
-const turnsToPass, turnsToMiss = 5, 1
+// One that turns at random passes 7 times in 64. A turn that is not made is asked
+// for again in the same direction, so waiting gains it nothing.
+const turnsToPass, mostWrong, mostUnanswered = 5, 1, 2
 
 // Degrees of yaw.
 const facingFront, turnedAside = 12, 20
 
 // challenge is the traveller's head turns.
 type challenge struct {
-	right, wrong, missed int // missed counts the wrong turns too
+	right, wrong, unanswered int
+	owed                     float64 // the side of a turn that was not made
 	turn
 }
 
@@ -29,8 +32,11 @@ type turn struct {
 
 // ask draws a turn, and returns its prompt.
 func (c *challenge) ask(toLeft bool) string {
-	if c.turn = (turn{asked: -1}); toLeft {
-		c.asked = 1
+	drawn := -1.0
+	if toLeft {
+		drawn = 1
+	}
+	if c.turn, c.owed = (turn{asked: cmp.Or(c.owed, drawn)}), 0; c.asked > 0 {
 		return "turn_head_left"
 	}
 	return "turn_head_right"
@@ -48,7 +54,9 @@ func (t *turn) see(yaw perception.Observation[float64]) {
 }
 
 // turnsLeft returns how many more turns could make a difference.
-func (c *challenge) turnsLeft() int { return when(c.missed <= turnsToMiss, turnsToPass-c.right) }
+func (c *challenge) turnsLeft() int {
+	return when(c.wrong <= mostWrong && c.unanswered <= mostUnanswered, turnsToPass-c.right)
+}
 
 // endTurn returns the verdict so far. Not turning is no finding against anyone.
 func (c *challenge) endTurn() judge.Verdict {
@@ -56,14 +64,14 @@ func (c *challenge) endTurn() judge.Verdict {
 	case c.asked:
 		c.right++
 	case 0:
-		c.missed++
+		c.unanswered, c.owed = c.unanswered+1, c.asked
 	default:
-		c.missed, c.wrong = c.missed+1, c.wrong+1
+		c.wrong++
 	}
 	switch c.turn = (turn{}); {
 	case c.right >= turnsToPass:
 		return judge.Passed
-	case c.wrong > turnsToMiss:
+	case c.wrong > mostWrong:
 		return judge.Failed
 	}
 	return ""

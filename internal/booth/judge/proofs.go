@@ -179,7 +179,7 @@ var proofs = declareProofs([]proof{{
 	only: condition{"the portrait may have leaked, and the traveller is not seated and can turn", func(f *Findings) bool {
 		return f.Exposure.PortraitAtRisk() && !f.Face.Excused
 	}},
-	establishedBy: condition{"The head made five turns as asked, in random order, and missed at most one", func(f *Findings) bool { return f.Face.Challenge == Passed }},
+	establishedBy: condition{"The head made five turns as asked, in random order, and at most one the other way", func(f *Findings) bool { return f.Face.Challenge == Passed }},
 	refutedBy: []clause{{
 		holds:  func(f *Findings) bool { return f.Face.Challenge == Failed },
 		reason: reason("challenge_failed", "The head turned the other way than was asked, twice."), substate: "challenge_failed",
