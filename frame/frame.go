@@ -6,11 +6,6 @@
 // its first trip. Whoever borrows a frame must not keep its slices.
 package frame
 
-// Frame is any sensor's reading.
-type Frame interface {
-	Audio | Thermal | Picture | Radar | Document
-}
-
 // Audio is a short block of mono sound.
 type Audio struct {
 	Time    Time      // of the first sample

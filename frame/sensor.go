@@ -1,5 +1,10 @@
 package frame
 
+// Frame is any sensor's reading.
+type Frame interface {
+	Audio | Thermal | Picture | Radar | Document
+}
+
 // Sensor names one of a booth's sources. Inputs with equal times are ordered
 // by it.
 type Sensor uint8

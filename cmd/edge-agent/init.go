@@ -12,6 +12,7 @@ import (
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/fleet"
+	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/setup"
 )
 
@@ -33,7 +34,7 @@ func initCommand() *cobra.Command {
 	flags.StringVar(&plan.StateDir, "state-dir", "", "the `folder` for the journal (default \"state\", beside the config)")
 	flags.StringVar(&plan.Weights, "weights", "", "the `folder` of face weights (default the packaged ones, if they are there)")
 	for sensor := range frame.NumSensors {
-		flags.String(sensor.String(), "", fmt.Sprintf("a `driver`, with its place if need be (%s, file:PATH), or none", setup.Example(sensor)))
+		flags.String(sensor.String(), "", fmt.Sprintf("a `driver`, with its place if need be (%s, file:PATH), or none", sensors.KindOf(sensor).Example))
 	}
 	flags.IntVar(&board.I2C, "i2c-bus", 1, "the `number` of the I2C bus to look at")
 	flags.StringVar(&board.Root, "root", "/", "list the devices under this `folder`")

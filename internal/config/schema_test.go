@@ -2,9 +2,9 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
-	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -16,9 +16,11 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
+	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink/message"
 )
@@ -101,29 +103,65 @@ func section() *schema {
 }
 
 func sectionOf(t reflect.Type) *schema {
-	s, drivers := section(), map[string]bool{}
+	s := section()
 	for key, field := range yamlfile.Keys(t) {
 		s.Properties[key] = schemaOf(field.Type)
-		if takers := strings.Fields(field.Tag.Get("for")); len(takers) > 0 {
-			s.Dependencies[key] = &schema{Properties: map[string]*schema{"driver": enum(takers...)}}
-			for _, driver := range takers {
-				drivers[driver] = true
-			}
-		}
 	}
-	if len(drivers) > 0 {
-		s.Required, s.Properties["driver"] = []string{"driver"}, enum(slices.Sorted(maps.Keys(drivers))...)
+	if t == reflect.TypeFor[sensors.Config]() {
+		for sensor := range frame.NumSensors {
+			s.Properties[sensor.String()].addDrivers(sensors.KindOf(sensor))
+		}
 	}
 	return s
 }
 
-// describeAs takes the descriptions from the published schema, where they are
-// edited, and returns the keys that have none.
+// addDrivers adds what the descriptors say to a sensor's section.
+func (s *schema) addDrivers(kind sensors.Kind) {
+	var names []string
+	takers, helps := map[string][]string{}, map[string][]string{}
+	for _, d := range kind.Drivers {
+		names = append(names, d.Name)
+		for _, key := range d.Keys {
+			name := key.Info().Name
+			takers[name], helps[name] = append(takers[name], d.Name), append(helps[name], help(key.Info()))
+		}
+	}
+	for name, takenBy := range takers {
+		s.Dependencies[name] = &schema{Properties: map[string]*schema{"driver": enum(takenBy...)}}
+		texts := helps[name]
+		if len(slices.Compact(slices.Clone(texts))) > 1 {
+			for i := range texts {
+				texts[i] = takenBy[i] + ": " + texts[i]
+			}
+		}
+		s.Properties[name].Description = strings.Join(slices.Compact(texts), " ")
+	}
+	for _, key := range kind.Keys {
+		s.Properties[key.Info().Name].Description = help(key.Info())
+	}
+	slices.Sort(names)
+	s.Required, s.Properties["driver"] = []string{"driver"}, enum(names...)
+	s.Properties["driver"].Description = "The code that reads this sensor."
+}
+
+func help(key drivers.KeyInfo) string {
+	text := key.Help
+	if key.Allowed != "" {
+		text += " Values: " + key.Allowed + "."
+	}
+	if key.Default != "" {
+		text += " Default: " + key.Default + "."
+	}
+	return text
+}
+
+// describeAs takes the descriptions that no descriptor gives from the published
+// schema, where they are edited, and returns the keys that have none.
 func (s *schema) describeAs(published *schema, path string) (missing []string) {
 	if published == nil {
 		published = &schema{}
 	}
-	if s.Description = published.Description; s.Description == "" {
+	if s.Description = cmp.Or(s.Description, published.Description); s.Description == "" {
 		missing = append(missing, path)
 	}
 	for key, property := range s.Properties {

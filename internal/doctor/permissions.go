@@ -69,30 +69,8 @@ func (a account) may(path string, access uint32) bool {
 }
 
 // devices returns the nodes that the sensors open.
-func (e *exam) devices() (paths []string) {
-	c := e.config.Sensors
-	if c.Audio != nil && c.Audio.Driver == sensors.ALSA {
-		paths = append(paths, "/dev/snd/pcmC*c")
-	}
-	if c.Thermal != nil {
-		paths = append(paths, c.Thermal.I2C, c.Thermal.SPI)
-	}
-	if c.Camera != nil {
-		if paths = append(paths, c.Camera.Device); c.Camera.Driver == sensors.RPiCam {
-			paths = append(paths, "/dev/media*")
-		}
-	}
-	if c.UWB != nil {
-		paths = append(paths, c.UWB.Port)
-	}
-	if c.Document != nil {
-		paths = append(paths, c.Document.Port)
-	}
-	if c.Panel != nil || c.Thermal != nil && c.Thermal.ResetPin != "" {
-		paths = append(paths, "/dev/gpiochip0")
-	}
-	var nodes []string
-	for _, pattern := range slices.DeleteFunc(paths, isEmpty) {
+func (e *exam) devices() (nodes []string) {
+	for _, pattern := range e.config.Sensors.Nodes() {
 		found, _ := filepath.Glob(filepath.Join(e.Root, pattern)) // A bad pattern names no device.
 		nodes = append(nodes, found...)
 	}

@@ -1,12 +1,14 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sensors"
 )
@@ -70,7 +72,7 @@ func (e *exam) checkSensor(ctx context.Context, sensor frame.Sensor) []Check {
 
 	// A recording is replayed, so that neither its length nor the load matters.
 	recorded := driver == sensors.File
-	rig, err := sensors.Open(only(e.config.Sensors, sensor), sensors.Options{Replay: recorded})
+	rig, err := sensors.Open(e.config.Sensors.Only(sensor), sensors.Options{Replay: recorded})
 	var heard sample
 	if err == nil {
 		defer rig.Close()
@@ -100,12 +102,20 @@ func leftAlone(name string) Check {
 		"Reload the agent so that it has this sensor and a console, or stop it and try again.")
 }
 
-// only returns a config with one of its sensors.
-func only(all sensors.Config, sensor frame.Sensor) sensors.Config {
-	return [frame.NumSensors]sensors.Config{
-		frame.AudioSensor: {Audio: all.Audio}, frame.ThermalSensor: {Thermal: all.Thermal}, frame.CameraSensor: {Camera: all.Camera},
-		frame.RadarSensor: {UWB: all.UWB}, frame.DocumentSensor: {Document: all.Document},
-	}[sensor]
+// checkBuses has each driver check the board's settings. No device is opened.
+func (e *exam) checkBuses() (checks []Check) {
+	c := &e.config.Sensors
+	for sensor := range frame.NumSensors {
+		driver := sensors.KindOf(sensor).Driver(c.DriverOf(sensor))
+		if driver == nil || driver.Check == nil || !e.sound("sensors."+sensor.String()) {
+			continue
+		}
+		for _, check := range driver.Check(drivers.Board{Root: e.Root}, c.Settings(sensor)) {
+			check.Name = cmp.Or(check.Name, "bus."+sensor.String())
+			checks = append(checks, Check(check))
+		}
+	}
+	return checks
 }
 
 // reportedSensor judges by what the running agent says.
@@ -130,14 +140,8 @@ func (e *exam) checkRate(name string, sensor frame.Sensor, driver sensors.Driver
 		return passed(name, "%s: working", driver)
 	}
 	var wanted frame.Hertz
-	switch c := e.config.Sensors; {
-	case driver == sensors.File || driver != c.DriverOf(sensor):
-	case sensor == frame.CameraSensor:
-		wanted = c.Camera.FPS
-	case sensor == frame.ThermalSensor:
-		wanted = c.Thermal.FPS
-	case sensor == frame.RadarSensor:
-		wanted = frame.Hertz(c.UWB.FPS)
+	if driver != sensors.File && driver == e.config.Sensors.DriverOf(sensor) {
+		wanted = e.config.Sensors.FPS(sensor)
 	}
 	check := passed(name, "%s: %.3g frames a second", driver, rate)
 	if rate < wanted*3/4 {

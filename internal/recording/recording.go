@@ -33,12 +33,11 @@ type Track struct {
 // started or failed, and stops after length, when ctx ends, or when the sources
 // are all files and have ended. Whatever was recorded is kept in any case.
 func Record(ctx context.Context, c *config.Config, dir string, length time.Duration, log *slog.Logger) ([]Track, error) {
-	wanted := c.Sensors
-	wanted.Document, wanted.Panel = nil, nil
-	r := newRecorder(&wanted, dir, length)
+	r := newRecorder(&c.Sensors, dir, length)
 	if len(r.sensors) == 0 {
 		return nil, errors.New("the config has no audio, thermal, camera or uwb sensor to record")
 	}
+	wanted := c.Sensors.Only(r.sensors...)
 	wanted.PrepareBuses()
 	rig, err := sensors.Open(wanted, sensors.Options{Replay: r.allFiles(), Log: log})
 	if err != nil {

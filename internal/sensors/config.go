@@ -2,16 +2,18 @@ package sensors
 
 import (
 	"bytes"
+	"reflect"
+	"strings"
 
-	"example.org/edge-agent/drivers/document"
+	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/perception/face"
-	"example.org/edge-agent/perception/heat"
-	"example.org/edge-agent/perception/radar"
-	"example.org/edge-agent/perception/voice"
 )
 
 // Config is the sensors section of a config file. A sensor left out is absent.
+//
+// Its fields are in the order of frame.Sensor. Each sensor's struct has a field
+// for every key of its drivers, whose descriptors say which driver takes which,
+// with the defaults and the limits.
 type Config struct {
 	Audio    *AudioConfig    `yaml:"audio,omitempty"`
 	Thermal  *ThermalConfig  `yaml:"thermal,omitempty"`
@@ -20,6 +22,9 @@ type Config struct {
 	Document *DocumentConfig `yaml:"document,omitempty"`
 	Panel    *PanelConfig    `yaml:"panel,omitempty"`
 }
+
+// kinds are in the order of frame.Sensor too.
+var kinds [frame.NumSensors]anyKind = [...]anyKind{audioKind, thermalKind, cameraKind, radarKind, documentKind}
 
 // Driver names the code that reads a sensor.
 type Driver string
@@ -30,9 +35,11 @@ func (d *Driver) UnmarshalText(name []byte) error {
 	return nil
 }
 
-// The drivers. File serves every sensor.
+// File plays a recording, in place of any sensor.
+const File Driver = "file"
+
+// The drivers that the simulator and the tests refer to. A new one needs no entry.
 const (
-	File     Driver = "file"
 	ALSA     Driver = "alsa"
 	MLX90640 Driver = "mlx90640"
 	AMG88xx  Driver = "amg88xx"
@@ -43,94 +50,84 @@ const (
 	Serial   Driver = "serial"
 )
 
-// In the structs below, a "for" tag lists the only drivers that take the key.
-
-// AudioConfig describes the microphone.
-type AudioConfig struct {
-	Driver  Driver      `yaml:"driver"`
-	Path    string      `yaml:"path,omitempty" for:"file"`
-	Card    string      `yaml:"card,omitempty" for:"alsa"` // empty for the only card that can capture
-	Device  int         `yaml:"device,omitempty" for:"alsa"`
-	Channel int         `yaml:"channel,omitempty" for:"alsa"` // from 1; 0 mixes all
-	Rate    frame.Hertz `yaml:"rate,omitempty" for:"alsa"`    // preferred
-	Zone    voice.Zone  `yaml:"zone,omitempty"`
-}
-
-// ThermalConfig describes the thermal array.
-type ThermalConfig struct {
-	Driver     Driver         `yaml:"driver"`
-	Path       string         `yaml:"path,omitempty" for:"file"`
-	I2C        string         `yaml:"i2c,omitempty" for:"mlx90640 amg88xx lepton"`
-	Address    uint16         `yaml:"address,omitempty" for:"mlx90640 amg88xx"`
-	SPI        string         `yaml:"spi,omitempty" for:"lepton"`
-	ResetPin   string         `yaml:"reset_pin,omitempty" for:"lepton"`
-	FPS        frame.Hertz    `yaml:"fps,omitempty" for:"mlx90640"` // 0 suits the bus
-	Emissivity float64        `yaml:"emissivity,omitempty" for:"mlx90640 lepton"`
-	Rotate     frame.Rotation `yaml:"rotate,omitempty"`
-
-	heat.Options `yaml:",inline"`
-}
-
-// CameraConfig describes the camera.
-type CameraConfig struct {
-	Driver Driver         `yaml:"driver"`
-	Path   string         `yaml:"path,omitempty" for:"file"`
-	Device string         `yaml:"device,omitempty" for:"v4l2"`
-	Format string         `yaml:"format,omitempty" for:"v4l2"` // empty for the best on offer
-	Index  int            `yaml:"index,omitempty" for:"rpicam"`
-	Width  int            `yaml:"width,omitempty" for:"v4l2 rpicam"`
-	Height int            `yaml:"height,omitempty" for:"v4l2 rpicam"`
-	FPS    frame.Hertz    `yaml:"fps,omitempty"`
-	Rotate frame.Rotation `yaml:"rotate,omitempty"`
-	Zone   face.Zone      `yaml:"zone,omitempty"`
-}
-
-// UWBConfig describes the radar.
-type UWBConfig struct {
-	Driver Driver       `yaml:"driver"`
-	Path   string       `yaml:"path,omitempty" for:"file"`
-	Port   string       `yaml:"port,omitempty" for:"xethru"`
-	Baud   int          `yaml:"baud,omitempty" for:"xethru"` // for a UART; 0 for USB
-	FPS    int          `yaml:"fps,omitempty" for:"xethru"`
-	From   frame.Metres `yaml:"from_m,omitempty" for:"xethru"`
-	To     frame.Metres `yaml:"to_m,omitempty" for:"xethru"`
-
-	Zone radar.Zone `yaml:"zone,omitempty"`
-	// Detector is a file that takes the built-in object detector's place.
-	Detector string `yaml:"detector,omitempty"`
-}
-
-// DocumentConfig describes the document reader.
-type DocumentConfig struct {
-	Driver  Driver           `yaml:"driver"`
-	Path    string           `yaml:"path,omitempty" for:"file"`
-	Port    string           `yaml:"port,omitempty" for:"serial"`
-	Baud    int              `yaml:"baud,omitempty" for:"serial"`
-	Framing document.Framing `yaml:"framing,omitempty" for:"serial"`
-}
-
-// PanelConfig names the GPIO lines of the lamps and of the officer's button.
-// Any may be left out.
-type PanelConfig struct {
-	Proceed   string `yaml:"proceed,omitempty"`
-	Refer     string `yaml:"refer,omitempty"`
-	Button    string `yaml:"button,omitempty"`
-	ActiveLow bool   `yaml:"active_low,omitempty"` // the lamps light on a low level
+// field returns the pointer to a sensor's struct.
+func (c *Config) field(sensor frame.Sensor) reflect.Value {
+	return reflect.ValueOf(c).Elem().Field(int(sensor))
 }
 
 // DriverOf returns the driver of a sensor, or "" if it is absent.
 func (c *Config) DriverOf(sensor frame.Sensor) Driver {
-	switch {
-	case sensor == frame.AudioSensor && c.Audio != nil:
-		return c.Audio.Driver
-	case sensor == frame.ThermalSensor && c.Thermal != nil:
-		return c.Thermal.Driver
-	case sensor == frame.CameraSensor && c.Camera != nil:
-		return c.Camera.Driver
-	case sensor == frame.RadarSensor && c.UWB != nil:
-		return c.UWB.Driver
-	case sensor == frame.DocumentSensor && c.Document != nil:
-		return c.Document.Driver
+	if section := c.field(sensor); !section.IsNil() {
+		return Driver(section.Elem().FieldByName("Driver").String())
 	}
 	return ""
+}
+
+// Settings returns a sensor's section by its keys. It is empty for an absent one.
+func (c *Config) Settings(sensor frame.Sensor) drivers.Settings {
+	settings := drivers.Settings{}
+	if section := c.field(sensor); !section.IsNil() {
+		for field, value := range section.Elem().Fields() {
+			key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			settings[key] = value.Addr().Interface()
+		}
+	}
+	return settings
+}
+
+// Only returns a config with some of the sensors, and no panel.
+func (c *Config) Only(sensors ...frame.Sensor) (part Config) {
+	for _, sensor := range sensors {
+		part.field(sensor).Set(c.field(sensor))
+	}
+	return part
+}
+
+// FPS returns the frame rate that the config asks of a sensor, or 0.
+func (c *Config) FPS(sensor frame.Sensor) frame.Hertz {
+	switch fps := c.Settings(sensor)["fps"].(type) {
+	case *frame.Hertz:
+		return *fps
+	case *int:
+		return frame.Hertz(*fps)
+	}
+	return 0
+}
+
+// named returns the values, by key, that a sensor's driver is given in a role.
+func (c *Config) named(sensor frame.Sensor, role drivers.Role) (entries []drivers.Entry) {
+	if driver := KindOf(sensor).Driver(c.DriverOf(sensor)); driver != nil {
+		for _, key := range driver.Keys {
+			info := key.Info()
+			if value, _ := c.Settings(sensor)[info.Name].(*string); info.Role == role && *value != "" {
+				entries = append(entries, drivers.Entry{Name: info.Name, Value: *value})
+			}
+		}
+	}
+	return entries
+}
+
+// Nodes returns glob patterns of the device nodes that the sensors open.
+func (c *Config) Nodes() (patterns []string) {
+	for sensor := range frame.NumSensors {
+		for _, device := range c.named(sensor, drivers.DevicePath) {
+			patterns = append(patterns, device.Value)
+		}
+		if driver := KindOf(sensor).Driver(c.DriverOf(sensor)); driver != nil {
+			patterns = append(patterns, driver.Nodes...)
+		}
+	}
+	if c.usesGPIO() {
+		patterns = append(patterns, firstGPIOChip)
+	}
+	return patterns
+}
+
+func (c *Config) usesGPIO() bool {
+	for sensor := range frame.NumSensors {
+		if len(c.named(sensor, drivers.GPIOLine)) > 0 {
+			return true
+		}
+	}
+	return c.Panel != nil
 }

@@ -7,17 +7,12 @@ import (
 	"example.org/edge-agent/frame"
 )
 
-// poolSlots is the most frames that each sensor owns: two seconds of sound and of
-// radar, which must have no gaps, and enough heat images to ride out a short
-// wait. Pictures are large: one is filled, one waits and one is looked at.
-var poolSlots = [frame.NumSensors]int{
-	frame.AudioSensor: 100, frame.ThermalSensor: 8, frame.CameraSensor: 3, frame.RadarSensor: 64, frame.DocumentSensor: 4,
-}
-
 // feed carries one sensor's frames from its driver, past its monitor, to the
-// merger. Its methods belong to the goroutine that reads the driver, but for
-// health and those that only update the monitor.
-type feed struct {
+// merger. Only the goroutine that reads the driver may call its methods, except
+// for deliver, health and those that only update the monitor.
+type feed[F frame.Frame] struct {
+	kind   *kind[F]
+	pool   []F
 	merger *merger
 	lane   *lane
 	log    *faultLog
@@ -28,50 +23,61 @@ type feed struct {
 	filling int // the slot that the driver owns
 
 	mu        sync.Mutex
-	monitor   monitor
+	monitor   *Monitor[F]
 	announced frame.Condition
 }
 
-func (r *Rig) newFeed(sensor frame.Sensor, driver Driver, frames []reading, timed bool) *feed {
-	f := &feed{merger: &r.merger, log: newFaultLog(r.log, sensor.String()), timed: timed, monitor: newMonitor(sensor, driver)}
-	f.lane = r.merger.addLane(sensor, frames, timed)
+func newFeed[F frame.Frame](r *Rig, driver Driver, timed bool) *feed[F] {
+	f := &feed[F]{merger: &r.merger, timed: timed, monitor: NewMonitor[F](driver)}
+	f.kind = f.monitor.kind
+	f.log, f.pool = newFaultLog(r.log, f.kind.Sensor.String()), make([]F, f.kind.slots)
+	f.lane = r.merger.addLane(f.kind.Kind, timed)
+	f.lane.deliver = f.deliver
 	return f
 }
 
-func (f *feed) wipeAll() {
-	for _, slot := range f.lane.frames {
-		wipe(slot)
+func (f *feed[F]) deliver(slot int, at frame.Time, to Sink) {
+	lent := &f.pool[slot]
+	stamp, _ := f.kind.parts(lent)
+	*stamp = at
+	f.kind.deliver(to, lent)
+	f.kind.wipe(lent)
+}
+
+func (f *feed[F]) wipeAll() {
+	for slot := range f.pool {
+		f.kind.wipe(&f.pool[slot])
 	}
 }
 
 // target returns the frame for the driver to fill.
-func (f *feed) target() reading { return f.lane.frames[f.filling] }
+func (f *feed[F]) target() *F { return &f.pool[f.filling] }
 
 // submit passes on the frame that the driver has filled, if it is fit, and
 // finds the next to fill. It returns the sensor's condition.
-func (f *feed) submit(ctx context.Context) frame.Condition {
-	at, _ := f.target().parts()
+func (f *feed[F]) submit(ctx context.Context) frame.Condition {
+	at, _ := f.kind.parts(f.target())
 	admitted := false
-	condition := f.update(*at, func(m *monitor) { admitted = m.admit(f.target()) })
+	condition := f.update(*at, func(m *Monitor[F]) { admitted = m.Admit(f.target()) })
 	if admitted && f.merger.push(f.lane, entry{at: *at, slot: f.filling}, f.timed) {
 		f.refill(ctx)
 		return condition
 	}
 	// A frame refused any sooner is the first of a source that nobody was
 	// waiting for, which is no fault of the sensor's.
-	if admitted && f.merger.clock != nil && f.merger.clock.Now().Sub(*at) > patience {
+	if admitted && f.merger.clock != nil && f.merger.clock.Now().Sub(*at) > maxLag {
 		f.lose(1)
 	}
-	wipe(f.target())
+	f.kind.wipe(f.target())
 	return condition
 }
 
 // refill takes the next slot to fill.
-func (f *feed) refill(ctx context.Context) {
+func (f *feed[F]) refill(ctx context.Context) {
 	for ctx.Err() == nil {
 		if slot, unseen, ok := f.merger.claim(f.lane); ok {
 			if f.filling = slot; unseen {
-				wipe(f.target())
+				f.kind.wipe(f.target())
 				f.overflowed()
 			}
 			return
@@ -83,32 +89,31 @@ func (f *feed) refill(ctx context.Context) {
 	}
 }
 
-func (f *feed) overflowed() {
+func (f *feed[F]) overflowed() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.lane.sensor == frame.CameraSensor {
-		// Finding a face takes several frames' time, and needs only the newest.
+	if f.kind.newestOnly {
 		f.monitor.health.Dropped++
 	} else {
 		f.monitor.Lose(1)
 	}
 }
 
-func (f *feed) lose(frames uint64) {
+func (f *feed[F]) lose(frames uint64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.monitor.Lose(frames)
 }
 
-func (f *feed) fail(at frame.Time, err error) {
-	f.update(at, func(m *monitor) { m.Fail(err) })
+func (f *feed[F]) fail(at frame.Time, err error) {
+	f.update(at, func(m *Monitor[F]) { m.Fail(err) })
 }
 
 // update lets change work on the monitor, and announces any new condition.
-func (f *feed) update(at frame.Time, change func(*monitor)) frame.Condition {
+func (f *feed[F]) update(at frame.Time, change func(*Monitor[F])) frame.Condition {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	change(&f.monitor)
+	change(f.monitor)
 	h := &f.monitor.health
 	f.log.note(at, h.Condition, h.Fault)
 	if h.Condition != f.announced {
@@ -119,7 +124,7 @@ func (f *feed) update(at frame.Time, change func(*monitor)) frame.Condition {
 	return h.Condition
 }
 
-func (f *feed) health() Health {
+func (f *feed[F]) health() Health {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.monitor.Health()

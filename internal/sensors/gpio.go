@@ -14,11 +14,13 @@ import (
 	"example.org/edge-agent/drivers"
 )
 
-// PrepareBuses starts periph if the sensors need a GPIO line. It closes a
-// descriptor twice when a chip has two names, so call this before other
+const firstGPIOChip = "/dev/gpiochip0"
+
+// PrepareBuses starts periph if the sensors need a GPIO line. periph closes a
+// file descriptor twice when a chip has two names, so call this before other
 // goroutines open files.
 func (c *Config) PrepareBuses() {
-	if c.Panel != nil || c.Thermal != nil && c.Thermal.ResetPin != "" {
+	if c.usesGPIO() {
 		_ = listGPIO() // The driver that needs it meets any error again.
 	}
 }
@@ -26,9 +28,8 @@ func (c *Config) PrepareBuses() {
 // listGPIO loads periph's drivers for the kernel's own interfaces, which serve
 // every board. They list the chips only once, so the first must be ready.
 func listGPIO() error {
-	const firstChip = "/dev/gpiochip0"
-	if err := unix.Access(firstChip, unix.R_OK|unix.W_OK); err != nil {
-		return &fs.PathError{Op: "open", Path: firstChip, Err: err}
+	if err := unix.Access(firstGPIOChip, unix.R_OK|unix.W_OK); err != nil {
+		return &fs.PathError{Op: "open", Path: firstGPIOChip, Err: err}
 	}
 	_, err := driverreg.Init()
 	plugStandardInput()
@@ -43,9 +44,7 @@ func plugStandardInput() {
 	}
 }
 
-// line finds a GPIO line by the name that gpioinfo shows, or as "gpiochip0:17".
-// An empty name gives nil.
-func (a *attempt) line(name string) (gpio.PinIO, error) {
+func (a *attempt) Line(name string) (gpio.PinIO, error) {
 	if name == "" {
 		return nil, nil
 	}

@@ -13,8 +13,8 @@ import (
 
 const (
 	tickEvery = 100 * time.Millisecond
-	// patience is how long a live stream waits for a source that is behind.
-	patience = 500 * time.Millisecond
+	// maxLag is how long a live stream waits for a source that is behind.
+	maxLag = 500 * time.Millisecond
 	// A queue has room for each frame with a failure and a recovery before it, so
 	// that a replay loses none, and for some more changes or presses.
 	entriesPerSlot, spareEntries = 3, 16
@@ -43,8 +43,11 @@ const (
 
 // lane is one source's queue, in order of time.
 type lane struct {
-	sensor frame.Sensor
-	frames []reading // its fixed pool
+	sensor     frame.Sensor
+	newestOnly bool
+	// deliver hands the frame in a slot of the source's pool to a sink, stamped
+	// with its place in the stream, and then wipes it.
+	deliver func(slot int, at frame.Time, to Sink)
 	// free is a stack of slots, so that a lane which keeps up goes round the same
 	// few, and the rest never take any memory.
 	free   []int
@@ -68,10 +71,10 @@ type merger struct {
 	wakeAt   frame.Time // when run will wake by itself, if it is waiting
 }
 
-func (m *merger) addLane(sensor frame.Sensor, frames []reading, awaited bool) *lane {
-	slots := len(frames)
+func (m *merger) addLane(kind Kind, awaited bool) *lane {
+	slots := kind.slots
 	l := &lane{
-		sensor: sensor, frames: frames, awaited: awaited,
+		sensor: kind.Sensor, newestOnly: kind.newestOnly, awaited: awaited,
 		free: make([]int, 0, slots), freed: make(chan struct{}, 1), queue: make([]entry, 0, entriesPerSlot*slots+spareEntries),
 	}
 	for slot := slots - 1; slot > 0; slot-- { // The source starts with slot 0.
@@ -89,7 +92,7 @@ func (m *merger) push(l *lane, e entry, awaited bool) (queued bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	present := max(m.now, l.latest)
-	freshPicture := l.sensor == frame.CameraSensor && e.at > l.latest && present.Sub(e.at) <= patience
+	freshPicture := l.newestOnly && e.at > l.latest && present.Sub(e.at) <= maxLag
 	if e.at < present && e.kind == frameEntry && awaited && !freshPicture {
 		l.latest, l.awaited = max(l.latest, e.at), true
 		return false
@@ -101,12 +104,12 @@ func (m *merger) push(l *lane, e entry, awaited bool) (queued bool) {
 	l.queue, l.latest, l.awaited = append(l.queue, e), e.at, awaited
 	// Most entries only go on to wait for another lane, which is not worth a wake-up.
 	if s := m.plan(); !s.blocked || s.until < m.wakeAt {
-		nudge(m.wake)
+		notify(m.wake)
 	}
 	return true
 }
 
-func nudge(waiter chan<- struct{}) {
+func notify(waiter chan<- struct{}) {
 	select {
 	case waiter <- struct{}{}:
 	default:
@@ -129,19 +132,13 @@ func (m *merger) claim(l *lane) (slot int, unseen, ok bool) {
 	return l.remove(oldest).slot, true, true
 }
 
-// lend hands a frame to the sink, stamped with its place in the stream, then
-// wipes and frees it.
+// lend hands a frame to the sink, and then frees its slot.
 func (m *merger) lend(l *lane, e entry, sink Sink) {
-	f := l.frames[e.slot]
-	stamp, _ := f.parts()
-	*stamp = e.at
-	f.deliver(sink)
-	wipe(f)
-
+	l.deliver(e.slot, e.at, sink)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	l.free = append(l.free, e.slot)
-	nudge(l.freed)
+	notify(l.freed)
 }
 
 func (l *lane) remove(i int) entry {
@@ -193,7 +190,7 @@ func (m *merger) plan() step {
 			if m.clock == nil {
 				return step{blocked: true, until: never}
 			}
-			ready = max(ready, l.latest.Add(patience))
+			ready = max(ready, l.latest.Add(maxLag))
 		}
 	}
 	switch {

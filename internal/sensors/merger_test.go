@@ -20,7 +20,7 @@ func TestLateSourceIsWaitedForOnlySoLong(t *testing.T) {
 		addDevice[frame.Radar](t, r, 50*time.Millisecond, prompt)
 		began := time.Now()
 		events, _ := play(t, r, 12*time.Second, func(e event) {
-			if wait := time.Since(began) - e.at.Sub(0); wait > patience {
+			if wait := time.Since(began) - e.at.Sub(0); wait > maxLag {
 				t.Errorf("%v waited %v", e, wait)
 			}
 		})
@@ -120,11 +120,16 @@ func TestABoothThatKeepsUpSeesEveryPictureAndTouchesFewFrames(t *testing.T) {
 		if events, _ := play(t, r, 10*time.Second, nil); count(events, "camera") < 147 {
 			t.Errorf("%d pictures came", count(events, "camera"))
 		}
-		for _, l := range r.merger.lanes {
-			untouched := slices.IndexFunc(l.frames, func(f reading) bool { _, signal := f.parts(); return signal == nil })
-			if l.sensor != frame.CameraSensor && (untouched < 0 || untouched > len(l.frames)/2) {
-				t.Errorf("%s: the first frame without memory is number %d", l.sensor, untouched)
-			}
-		}
+		touchesFew[frame.Audio](t, r.workers[0])
+		touchesFew[frame.Thermal](t, r.workers[1])
+		touchesFew[frame.Radar](t, r.workers[3])
 	})
+}
+
+func touchesFew[F frame.Frame](t *testing.T, w worker) {
+	feed := w.(*supervisor[F]).feed
+	untouched := slices.IndexFunc(feed.pool, func(f F) bool { _, signal := feed.kind.parts(&f); return signal == nil })
+	if untouched < 0 || untouched > len(feed.pool)/2 {
+		t.Errorf("%s: the first frame without memory is number %d", feed.kind.Sensor, untouched)
+	}
 }

@@ -12,12 +12,10 @@ import (
 const (
 	silentAfter = 5 * time.Second
 	// frozenAfter outlasts the second for which a Lepton's shutter closes.
-	frozenAfter = 3 * time.Second
-	// mutedAfter takes frozenAfter's place for a microphone, which may gate a
-	// pause to exact zeros.
-	mutedAfter   = 10 * time.Second
+	frozenAfter  = 3 * time.Second
 	rubbishAfter = time.Second
-	// thawWithin is shorter than any restart of a frozen sensor.
+	// A frozen sensor has recovered once its frame changes twice within thawWithin,
+	// which is shorter than any restart.
 	thawWithin = time.Second
 
 	// A sensor is degraded after a window in which it lost over one frame in
@@ -33,22 +31,8 @@ var (
 
 // Monitor judges one sensor by its frames and its errors. It has no goroutine
 // and reads no clock, so it serves hardware, replays and simulations alike.
-type Monitor[F frame.Frame] struct{ monitor }
-
-// NewMonitor returns the monitor of a sensor that is absent until its first
-// frame or error.
-func NewMonitor[F frame.Frame](driver Driver) *Monitor[F] {
-	_, sensor := readingOf(new(F))
-	return &Monitor[F]{newMonitor(sensor, driver)}
-}
-
-// Admit reports whether a frame is fit for perception.
-func (m *Monitor[F]) Admit(f *F) bool {
-	r, _ := readingOf(f)
-	return m.admit(r)
-}
-
-type monitor struct {
+type Monitor[F frame.Frame] struct {
+	kind        *kind[F]
 	health      Health
 	frozenAfter time.Duration // 0 when frames may repeat
 
@@ -65,25 +49,25 @@ type monitor struct {
 	windowGood, windowLost uint64
 }
 
-func newMonitor(sensor frame.Sensor, driver Driver) monitor {
-	m := monitor{health: Health{Sensor: sensor, Driver: driver}}
-	switch {
-	case driver == File: // A recording may hold digital silence, a still, or a scene made without noise.
-	case sensor == frame.AudioSensor:
-		m.frozenAfter = mutedAfter
-	case sensor != frame.DocumentSensor:
-		m.frozenAfter = frozenAfter
+// NewMonitor returns the monitor of a sensor that is absent until its first
+// frame or error.
+func NewMonitor[F frame.Frame](driver Driver) *Monitor[F] {
+	kind := kindFor[F]()
+	m := &Monitor[F]{kind: kind, health: Health{Sensor: kind.Sensor, Driver: driver}}
+	if driver != File { // A recording may hold digital silence, a still, or a scene made without noise.
+		m.frozenAfter = kind.frozenAfter
 	}
 	return m
 }
 
 // Health returns the verdict so far.
-func (m *monitor) Health() Health { return m.health }
+func (m *Monitor[F]) Health() Health { return m.health }
 
-func (m *monitor) admit(f reading) bool {
-	at, signal := f.parts()
+// Admit reports whether a frame is fit for perception.
+func (m *Monitor[F]) Admit(f *F) bool {
+	at, signal := m.kind.parts(f)
 	m.heard = *at
-	if flaw := f.flaw(); flaw != "" {
+	if flaw := m.kind.flaw(f); flaw != "" {
 		if m.Lose(1); !m.flawed {
 			m.flawed, m.flawedSince = true, m.heard
 		}
@@ -98,18 +82,18 @@ func (m *monitor) admit(f reading) bool {
 		m.Fail(errFrozen)
 		return false
 	}
-	if image, ok := f.(*thermalReading); ok {
+	if image, ok := any(f).(*frame.Thermal); ok {
 		m.health.Settling = image.Settling
 	}
 	m.count()
 	return true
 }
 
-func (m *monitor) failedAs(code FaultCode) bool {
+func (m *Monitor[F]) failedAs(code FaultCode) bool {
 	return m.health.Condition == frame.Failed && m.health.Fault.Code == code
 }
 
-func (m *monitor) frozen(signal []byte) bool {
+func (m *Monitor[F]) frozen(signal []byte) bool {
 	if m.frozenAfter == 0 {
 		return false
 	}
@@ -128,13 +112,13 @@ func (m *monitor) frozen(signal []byte) bool {
 }
 
 // count adds a good frame, and judges the window that it closes.
-func (m *monitor) count() {
+func (m *Monitor[F]) count() {
 	h := &m.health
 	h.Frames++
 	m.windowGood++
 	elapsed := m.heard.Sub(m.windowStart)
 	switch {
-	case h.Condition == frame.Absent || h.Condition == frame.Failed || h.Sensor == frame.DocumentSensor:
+	case h.Condition == frame.Absent || h.Condition == frame.Failed || m.kind.OnDemand:
 		h.Condition = frame.Working
 	case elapsed <= 0:
 		return
@@ -153,20 +137,20 @@ func (m *monitor) count() {
 }
 
 // Lose counts frames that were lost on the way.
-func (m *monitor) Lose(frames uint64) {
+func (m *Monitor[F]) Lose(frames uint64) {
 	m.health.Dropped += frames
 	m.windowLost += frames
 }
 
 // Fail records a driver's error. The sensor stays failed until a good frame.
-func (m *monitor) Fail(err error) {
+func (m *Monitor[F]) Fail(err error) {
 	m.health.Condition, m.health.Rate, m.health.Fault = frame.Failed, 0, faultOf(err)
 }
 
 // Tick tells the time, so that a sensor which has fallen silent is failed. A
 // document reader may be silent for ever.
-func (m *monitor) Tick(now frame.Time) {
-	if now.Sub(m.heard) >= silentAfter && m.health.Condition != frame.Failed && m.health.Sensor != frame.DocumentSensor {
+func (m *Monitor[F]) Tick(now frame.Time) {
+	if now.Sub(m.heard) >= silentAfter && m.health.Condition != frame.Failed && !m.kind.OnDemand {
 		m.Fail(errSilent)
 	}
 }

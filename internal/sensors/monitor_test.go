@@ -14,8 +14,7 @@ func watch[F frame.Frame](driver Driver, next func(i int) F) Health {
 	m := NewMonitor[F](driver)
 	for i := range 120 {
 		f := next(i)
-		r, _ := readingOf(&f)
-		at, _ := r.parts()
+		at, _ := m.kind.parts(&f)
 		*at = frame.Time(i) * frame.Time(100*time.Millisecond)
 		m.Admit(&f)
 	}

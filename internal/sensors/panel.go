@@ -11,6 +11,24 @@ import (
 	"example.org/edge-agent/frame"
 )
 
+// PanelConfig names the GPIO lines of the lamps and of the officer's button.
+// Any may be left out.
+type PanelConfig struct {
+	Proceed   string `yaml:"proceed,omitempty"`
+	Refer     string `yaml:"refer,omitempty"`
+	Button    string `yaml:"button,omitempty"`
+	ActiveLow bool   `yaml:"active_low,omitempty"` // the lamps light on a low level
+}
+
+func (c *PanelConfig) resolve(s section) {
+	if c.Refer != "" && c.Refer == c.Proceed {
+		s.mistake("refer", "%q is already the proceed lamp", c.Refer)
+	}
+	if c.Button != "" && (c.Button == c.Proceed || c.Button == c.Refer) {
+		s.mistake("button", "%q is already a lamp", c.Button)
+	}
+}
+
 // Lamp is which of the officer's lamps is lit.
 type Lamp uint32
 
@@ -21,8 +39,8 @@ const (
 	ReferLamp
 )
 
-// panelKeeper keeps the lamps as they are asked to be, and passes on presses.
-type panelKeeper struct {
+// panelWorker keeps the lamps as they are asked to be, and passes on presses.
+type panelWorker struct {
 	rig   *Rig
 	lane  *lane
 	log   *faultLog
@@ -31,19 +49,19 @@ type panelKeeper struct {
 }
 
 func (r *Rig) addPanel(wire func(*attempt) (panel.Wiring, error)) {
-	r.panel = &panelKeeper{rig: r, lane: r.merger.addLane(frame.NumSensors, nil, false), log: newFaultLog(r.log, "panel"), wire: wire}
+	r.panel = &panelWorker{rig: r, lane: r.merger.addLane(Kind{Sensor: frame.NumSensors}, false), log: newFaultLog(r.log, "panel"), wire: wire}
 }
 
 func (c *PanelConfig) wire(a *attempt) (panel.Wiring, error) {
-	proceed, proceedErr := a.line(c.Proceed)
-	refer, referErr := a.line(c.Refer)
-	button, buttonErr := a.line(c.Button)
+	proceed, proceedErr := a.Line(c.Proceed)
+	refer, referErr := a.Line(c.Refer)
+	button, buttonErr := a.Line(c.Button)
 	return panel.Wiring{Proceed: proceed, Refer: refer, Button: button, ActiveLow: c.ActiveLow}, cmp.Or(proceedErr, referErr, buttonErr)
 }
 
-func (k *panelKeeper) run(ctx context.Context) {
+func (k *panelWorker) run(ctx context.Context) {
 	clock := k.rig.merger.clock
-	persist(ctx, clock, func() time.Duration {
+	retry(ctx, clock, func() time.Duration {
 		if err := k.session(ctx); err != nil {
 			fault := faultOf(withErrno(err))
 			k.fault.Store(&fault)
@@ -53,7 +71,7 @@ func (k *panelKeeper) run(ctx context.Context) {
 	})
 }
 
-func (k *panelKeeper) session(ctx context.Context) (err error) {
+func (k *panelWorker) session(ctx context.Context) (err error) {
 	a := k.rig.newAttempt()
 	defer a.release()
 	wiring, err := k.wire(a)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
 )
 
@@ -15,14 +16,14 @@ const longestGap = time.Hour
 
 // playback feeds a recording: at full speed in a replay, and otherwise each
 // frame at its time.
-type playback struct {
-	*feed
-	source source
+type playback[F frame.Frame] struct {
+	*feed[F]
+	source drivers.Source[F]
 }
 
-func (p *playback) close() error { return p.source.Close() }
+func (p *playback[F]) close() error { return p.source.Close() }
 
-func (p *playback) run(ctx context.Context) {
+func (p *playback[F]) run(ctx context.Context) {
 	defer p.wipeAll()
 	last, err := p.play(ctx)
 	switch {
@@ -38,22 +39,22 @@ func (p *playback) run(ctx context.Context) {
 }
 
 // play returns the time at which the frames stopped, and why.
-func (p *playback) play(ctx context.Context) (frame.Time, error) {
+func (p *playback[F]) play(ctx context.Context) (frame.Time, error) {
 	var last frame.Time
 	var period time.Duration
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for ctx.Err() == nil {
-		if err := p.target().readFrom(p.source); err != nil {
+		if err := p.source.Read(p.target()); err != nil {
 			// The last frame lasts as long as the one before it.
 			return last.Add(min(max(period, tickEvery), silentAfter)), err
 		}
-		at, _ := p.target().parts()
+		at, _ := p.kind.parts(p.target())
 		if period = at.Sub(last); period > longestGap {
 			return last, fmt.Errorf("%s: its time jumps from %v to %v; the longest gap allowed is %v", p.source, last, *at, longestGap)
 		}
 		if timeout := last.Add(silentAfter); *at > timeout {
-			p.update(timeout, func(m *monitor) { m.Tick(timeout) })
+			p.update(timeout, func(m *Monitor[F]) { m.Tick(timeout) })
 		}
 		last = *at
 		p.submit(ctx)
@@ -65,7 +66,7 @@ func (p *playback) play(ctx context.Context) (frame.Time, error) {
 }
 
 // end makes the sensor absent, which is no fault.
-func (p *playback) end(at frame.Time) {
+func (p *playback[F]) end(at frame.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.monitor.health.Condition, p.monitor.health.Rate = frame.Absent, 0

@@ -2,6 +2,12 @@
 // that a config names, keeps them running, judges their frames, and hands the
 // frames to a Sink in order of time, then of sensor.
 //
+// A [Rig] has one goroutine for each sensor: a supervisor, which reopens hardware
+// that fails, or a playback of a recording. Each passes its frames through a
+// [Monitor], which judges the sensor's health, into a lane of the merger, which
+// puts all lanes in order. A [Kind] says what differs between kinds of sensor, and
+// lists the descriptors of its drivers.
+//
 // Each sensor has a fixed pool of frames. A frame is wiped as soon as the Sink
 // returns it, so no pool holds anything of a crossing that has ended.
 package sensors
@@ -46,7 +52,7 @@ type Rig struct {
 	log     *slog.Logger
 	merger  merger
 	workers []worker
-	panel   *panelKeeper // nil if there is none
+	panel   *panelWorker // nil if there is none
 
 	controls controls
 }
@@ -62,7 +68,11 @@ type controls struct {
 // show in Health.
 func Open(config Config, options Options) (*Rig, error) {
 	r := newRig(options)
-	if err := r.addSensors(config); err != nil {
+	var err error
+	for _, kind := range kinds {
+		err = errors.Join(err, kind.addTo(r, &config))
+	}
+	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
 	if config.Panel != nil && !options.Replay {
@@ -81,29 +91,20 @@ func newRig(options Options) *Rig {
 
 func (r *Rig) newAttempt() *attempt { return &attempt{controls: &r.controls, clock: r.merger.clock} }
 
+// add gives the rig a worker for one sensor. Ties in time are broken in the order
+// in which sensors are added.
 func add[F frame.Frame](r *Rig, driver Driver, open func(*attempt) (drivers.Source[F], error)) error {
-	_, sensor := readingOf(new(F))
-	frames := make([]reading, poolSlots[sensor])
-	for slot := range frames {
-		frames[slot], _ = readingOf(new(F))
-	}
-	return r.add(sensor, driver, frames, func(a *attempt) (source, error) { return open(a) })
-}
-
-func (r *Rig) add(sensor frame.Sensor, driver Driver, frames []reading, open opener) error {
-	switch {
-	case driver == "":
+	switch kind := kindFor[F](); {
 	case driver == File:
 		file, err := open(r.newAttempt())
 		if err != nil {
 			return err
 		}
-		r.workers = append(r.workers, &playback{r.newFeed(sensor, driver, frames, true), file})
+		r.workers = append(r.workers, &playback[F]{newFeed[F](r, driver, true), file})
 	case r.replay:
-		return fmt.Errorf("sensors.%s.driver: %s is hardware, and a replay takes only files", sensor, driver)
+		return fmt.Errorf("sensors.%s.driver: %s is hardware, and a replay takes only files", kind.Sensor, driver)
 	default:
-		timed := sensor != frame.ThermalSensor && sensor != frame.DocumentSensor
-		r.workers = append(r.workers, &supervisor{r.newFeed(sensor, driver, frames, timed), r.newAttempt, open})
+		r.workers = append(r.workers, &supervisor[F]{newFeed[F](r, driver, !kind.stampedOnArrival), r.newAttempt, open})
 	}
 	return nil
 }

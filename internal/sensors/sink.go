@@ -20,10 +20,7 @@ type Sink interface {
 }
 
 // Deliver hands a frame to the method of sink that takes its kind.
-func Deliver[F frame.Frame](sink Sink, f *F) {
-	r, _ := readingOf(f)
-	r.deliver(sink)
-}
+func Deliver[F frame.Frame](sink Sink, f *F) { kindFor[F]().deliver(sink, f) }
 
 // Discard is a Sink that ignores everything. Embed it to take only a part.
 type Discard struct{}

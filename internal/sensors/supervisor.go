@@ -15,29 +15,29 @@ import (
 const steadyAfter = 30 * time.Second
 
 // supervisor keeps one hardware sensor running.
-type supervisor struct {
-	*feed
+type supervisor[F frame.Frame] struct {
+	*feed[F]
 	newAttempt func() *attempt
-	open       opener
+	open       func(*attempt) (drivers.Source[F], error)
 }
 
-func (*supervisor) close() error { return nil }
+func (*supervisor[F]) close() error { return nil }
 
-func (s *supervisor) run(ctx context.Context) {
+func (s *supervisor[F]) run(ctx context.Context) {
 	defer s.wipeAll()
 	clock := s.merger.clock
 	// Drivers time out by themselves. This is for one stuck inside the kernel.
 	watchdog := time.AfterFunc(time.Duration(never), func() {
 		now := clock.Now()
-		s.update(now, func(m *monitor) { m.Tick(now) })
+		s.update(now, func(m *Monitor[F]) { m.Tick(now) })
 	})
 	defer watchdog.Stop()
-	persist(ctx, clock, func() time.Duration { return s.session(ctx, watchdog) })
+	retry(ctx, clock, func() time.Duration { return s.session(ctx, watchdog) })
 }
 
 // session opens the device, reads it until it fails, and restarts it. It returns
 // how long the device must then be left closed.
-func (s *supervisor) session(ctx context.Context, watchdog *time.Timer) time.Duration {
+func (s *supervisor[F]) session(ctx context.Context, watchdog *time.Timer) time.Duration {
 	watchdog.Reset(2 * silentAfter) // Some chips take seconds to start.
 	a := s.newAttempt()
 	defer a.release()
@@ -53,15 +53,15 @@ func (s *supervisor) session(ctx context.Context, watchdog *time.Timer) time.Dur
 	return drivers.Restart(device)
 }
 
-func (s *supervisor) read(ctx context.Context, device source, watchdog *time.Timer) {
+func (s *supervisor[F]) read(ctx context.Context, device drivers.Source[F], watchdog *time.Timer) {
 	clock := s.merger.clock
-	onDemand := s.lane.sensor == frame.DocumentSensor
+	onDemand := s.kind.OnDemand
 	if onDemand {
-		s.update(clock.Now(), func(m *monitor) { m.health.Condition = frame.Working })
+		s.update(clock.Now(), func(m *Monitor[F]) { m.health.Condition = frame.Working })
 	}
 	var lost uint64
 	for usable := clock.Now(); ctx.Err() == nil; {
-		err := s.target().readFrom(device)
+		err := device.Read(s.target())
 		if total := drivers.Lost(device); total > lost {
 			s.lose(total - lost)
 			lost = total
@@ -70,7 +70,7 @@ func (s *supervisor) read(ctx context.Context, device source, watchdog *time.Tim
 		case onDemand && errors.Is(err, drivers.ErrSilent):
 			continue
 		case onDemand && errors.Is(err, drivers.ErrGarbled): // A bad swipe needs no restart.
-			s.update(clock.Now(), func(m *monitor) { m.health.Condition, m.health.Fault = frame.Degraded, faultOf(err) })
+			s.update(clock.Now(), func(m *Monitor[F]) { m.health.Condition, m.health.Fault = frame.Degraded, faultOf(err) })
 			continue
 		case err != nil:
 			s.fail(clock.Now(), err)
@@ -85,9 +85,9 @@ func (s *supervisor) read(ctx context.Context, device source, watchdog *time.Tim
 	}
 }
 
-// persist repeats attempt, until ctx ends. The pause grows, and is at least what
+// retry repeats attempt, until ctx ends. The pause grows, and is at least what
 // the attempt returns.
-func persist(ctx context.Context, clock drivers.Clock, attempt func() time.Duration) {
+func retry(ctx context.Context, clock drivers.Clock, attempt func() time.Duration) {
 	pause := backoff.ExponentialBackOff{
 		InitialInterval: 200 * time.Millisecond, MaxInterval: 4 * time.Second, Multiplier: 2, RandomizationFactor: 0.2,
 	}

@@ -82,15 +82,27 @@ func TestMissingAndStuckDevices(t *testing.T) {
 	})
 }
 
+func (s *supervisor[F]) tryOpen() error {
+	_, err := s.open(s.newAttempt())
+	return err
+}
+
 func TestEveryDriverSaysThatItsDeviceIsMissing(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	gone := filepath.Join(t.TempDir(), "gone")
 	a := newRig(Options{}).newAttempt()
-	_, i2cErr := (&ThermalConfig{Driver: Lepton, I2C: gone}).open(a)
-	_, spiErr := a.spi(gone, 0, 0)
-	_, videoErr := (&CameraConfig{Driver: V4L2, Device: gone}).open(a)
-	_, csiErr := (&CameraConfig{Driver: RPiCam}).open(a)
-	_, portErr := (&DocumentConfig{Driver: Serial, Port: gone}).open(a)
+	open := func(c Config, sensor frame.Sensor) error {
+		r := newRig(Options{})
+		if err := kinds[sensor].addTo(r, &c); err != nil {
+			t.Fatal(err)
+		}
+		return r.workers[0].(interface{ tryOpen() error }).tryOpen()
+	}
+	i2cErr := open(Config{Thermal: &ThermalConfig{Driver: Lepton, I2C: gone}}, frame.ThermalSensor)
+	_, spiErr := a.SPI(gone, 0, 0)
+	videoErr := open(Config{Camera: &CameraConfig{Driver: V4L2, Device: gone}}, frame.CameraSensor)
+	csiErr := open(Config{Camera: &CameraConfig{Driver: RPiCam}}, frame.CameraSensor)
+	portErr := open(Config{Document: &DocumentConfig{Driver: Serial, Port: gone}}, frame.DocumentSensor)
 	for _, err := range []error{i2cErr, spiErr, videoErr, csiErr, portErr} {
 		if err == nil || faultOf(err).Code != Missing {
 			t.Errorf("got %v", err)

@@ -104,12 +104,8 @@ func readable(path string) error {
 }
 
 func (v *Interview) sensor(p *Plan, sensor frame.Sensor) {
-	// A port that the radar has is not offered as the reader's.
-	radar := p.Sensors[frame.RadarSensor]
-	offered := slices.DeleteFunc(slices.Clone(p.found.Devices[sensor]), func(d Device) bool {
-		return d.Driver == sensors.Serial && slices.Contains(radar.Keys, d.Keys[0])
-	})
-	question, usual := fmt.Sprintf("%s: none was found; name one, such as %s", sensor, Example(sensor)), None
+	offered := slices.DeleteFunc(slices.Clone(p.found.Devices[sensor]), func(d Device) bool { return d.takenBy(p.Sensors[:sensor]) })
+	question, usual := fmt.Sprintf("%s: none was found; name one, such as %s", sensor, sensors.KindOf(sensor).Example), None
 	for i, d := range offered {
 		fmt.Fprintf(v.Out, "  %d) %s  %s\n", i+1, printable(d.Label), d)
 		question = sensor.String() + ": a number above, or none"

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/uplink"
 )
@@ -38,7 +39,7 @@ func (p *Plan) Config() []byte {
 	w.setting("site", p.Site, "yyc")
 	w.setting("booth", p.Booth, "lane-1")
 	if p.StateDir != "" {
-		w.line(text("state_dir", absolute(p.StateDir)).String())
+		w.line(drivers.TextEntry("state_dir", absolute(p.StateDir)).String())
 	}
 	w.line("")
 	w.broker(p.Broker)
@@ -66,7 +67,7 @@ func (w *writer) setting(key, value, example string) {
 		w.line(strings.TrimSuffix(key, name) + "# " + name + ": " + example)
 		return
 	}
-	w.line(text(key, value).String())
+	w.line(drivers.TextEntry(key, value).String())
 }
 
 func (w *writer) broker(b uplink.Broker) {
@@ -81,7 +82,7 @@ func (w *writer) broker(b uplink.Broker) {
 		{"username", b.Username}, {"password_file", absolute(b.PasswordFile)},
 	} {
 		if key[1] != "" {
-			w.line("  " + text(key[0], key[1]).String())
+			w.line("  " + drivers.TextEntry(key[0], key[1]).String())
 		}
 	}
 	if b.AllowPlaintext {

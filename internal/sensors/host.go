@@ -18,7 +18,26 @@ import (
 	"example.org/edge-agent/drivers/serialport"
 )
 
-// own leaves a bus that has opened for the attempt to close.
+// attempt is one opening of a device. It is the drivers.Host of that device's
+// driver, and owns the buses that the driver opens through it.
+type attempt struct {
+	*controls
+	clock drivers.Clock // nil for a file
+	buses []io.Closer
+}
+
+func (a *attempt) Clock() drivers.Clock { return a.clock }
+func (a *attempt) InCrossing() bool     { return a.crossing.Load() }
+func (a *attempt) CloserLook() bool     { return a.closerLook.Load() }
+
+// release closes the buses. A device that has gone makes that fail, harmlessly.
+func (a *attempt) release() {
+	for _, bus := range a.buses {
+		_ = bus.Close()
+	}
+}
+
+// own has the attempt close a bus that has opened.
 func own[B io.Closer](a *attempt, bus B, err error) (B, error) {
 	if err == nil {
 		a.buses = append(a.buses, bus)
@@ -26,12 +45,12 @@ func own[B io.Closer](a *attempt, bus B, err error) (B, error) {
 	return bus, err
 }
 
-func (a *attempt) node(path string) (drivers.Node, error) {
+func (a *attempt) Node(path string) (drivers.Node, error) {
 	node, err := devnode.Open(path)
 	return own(a, node, err)
 }
 
-func (a *attempt) port(path string, baud int) (drivers.Port, error) {
+func (a *attempt) Port(path string, baud int) (drivers.Port, error) {
 	port, err := serialport.Open(path, baud)
 	return own(a, port, err)
 }
@@ -49,11 +68,11 @@ func (a *attempt) claim(path string, chip uint16) error {
 	return nil
 }
 
-func (a *attempt) i2c(path string, address uint16) (drivers.I2C, error) {
+func (a *attempt) I2C(path string, address uint16) (drivers.I2C, error) {
 	if err := a.claim(path, address); err != nil {
 		return nil, err
 	}
-	bus, err := sysfs.NewI2C(busNumbers(path, i2cPattern)[0])
+	bus, err := sysfs.NewI2C(drivers.BusNumbers(path, drivers.I2CPattern)[0])
 	_, err = own(a, bus, err)
 	return i2cBus{bus}, withErrno(err)
 }
@@ -62,11 +81,11 @@ type i2cBus struct{ bus *sysfs.I2C }
 
 func (b i2cBus) Tx(address uint16, w, r []byte) error { return withErrno(b.bus.Tx(address, w, r)) }
 
-func (a *attempt) spi(path string, clock physic.Frequency, mode spi.Mode) (drivers.SPI, error) {
+func (a *attempt) SPI(path string, clock physic.Frequency, mode spi.Mode) (drivers.SPI, error) {
 	if err := a.claim(path, 0); err != nil {
 		return nil, err
 	}
-	numbers := busNumbers(path, spiPattern)
+	numbers := drivers.BusNumbers(path, drivers.SPIPattern)
 	port, err := sysfs.NewSPI(numbers[0], numbers[1])
 	if _, err := own(a, port, err); err != nil {
 		return nil, withErrno(err)
@@ -88,7 +107,8 @@ func (spiDevice) MaxTxSize() int {
 	return size / alignment * alignment
 }
 
-// withErrno gives an error of periph's its cause back, where that decides the fix.
+// withErrno recovers the errno from the text of one of periph's errors, which wrap
+// nothing. It looks only for those that decide which fix is given.
 func withErrno(err error) error {
 	if err == nil {
 		return nil
@@ -101,9 +121,7 @@ func withErrno(err error) error {
 	return err
 }
 
-// dedicateThread gives the calling goroutine a thread of its own, for good, and
-// a higher priority if the process may.
-func dedicateThread() {
+func (*attempt) DedicateThread() {
 	const niceness = -10
 	runtime.LockOSThread()
 	_ = unix.Setpriority(unix.PRIO_PROCESS, unix.Gettid(), niceness)

@@ -1,0 +1,6 @@
+package thermal
+
+import "example.org/edge-agent/drivers"
+
+// EmissivityKey is the config key of the chips that correct for emissivity.
+var EmissivityKey = drivers.Between("emissivity", 0.98, 0.1, 1, "The default is that of skin.")
