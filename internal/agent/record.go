@@ -24,6 +24,7 @@ func cite(cfg *config.Config, version string) (b message.Basis, err error) {
 	b.Software = version
 	if cfg.Face.Weights != "" && cfg.Sensors.Camera != nil {
 		b.Weights, errs[0] = facefiles.WeightsDigest(cfg.Face.Weights)
+		b.Embedder = string(cfg.Face.Embedder)
 		b.Calibration, errs[1] = facefiles.Digest(cfg.Face.Calibration)
 		b.Watchlist, errs[2] = facefiles.Digest(cfg.Face.Watchlist)
 	}

@@ -23,7 +23,7 @@ func TestAReleasedWatchlistIsSearchedWithTheTravellerAndEveryPortrait(t *testing
 		must(t, err)
 		return data
 	}
-	config := fmt.Sprintf("face: {weights: %q, watchlist: %q}\ntrusted_keys_file: %q", testenv.Weights(t, weights.MBFFile),
+	config := fmt.Sprintf("face: {weights: %q, embedder: mbf, watchlist: %q}\ntrusted_keys_file: %q", testenv.Weights(t, weights.MBFFile),
 		testenv.RefData(t, "released", "watch.list"), testenv.RefData(t, "released", "site.pub"))
 	for name, c := range map[string]struct {
 		traveller string
@@ -47,6 +47,9 @@ func TestAReleasedWatchlistIsSearchedWithTheTravellerAndEveryPortrait(t *testing
 		s := call[console.Crossing](k, "GET "+path, nothing{}).Summary
 		if s == nil || s.Recommendation != message.Refer || s.Reasons[0].Code != "watchlist_hit" || !strings.HasPrefix(s.Reasons[0].Text, c.text) {
 			t.Errorf("%s: %+v", name, s)
+		}
+		if s != nil && s.JudgedBy.Embedder != "mbf" {
+			t.Errorf("%s: judged by %+v", name, s.JudgedBy)
 		}
 		if warnings := k.Health().Warnings; !slices.ContainsFunc(warnings, func(w message.Warning) bool { return w.Code == "old_watchlist" }) {
 			t.Errorf("the warnings are %v", warnings)

@@ -12,8 +12,8 @@ import (
 func holdsNumber(v reflect.Value) (found bool) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			found = found || holdsNumber(v.Field(i))
+		for _, field := range v.Fields() {
+			found = found || holdsNumber(field)
 		}
 	case reflect.Slice:
 		v = v.Slice(0, v.Cap())

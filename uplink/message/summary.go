@@ -29,6 +29,7 @@ type Basis struct {
 	// AddedNodes are those that the model lacks, and took from the built-in one.
 	AddedNodes  Digest `json:"added_nodes,omitempty"`
 	Weights     Digest `json:"weights,omitempty"`
+	Embedder    string `json:"embedder,omitempty"` // if the site chose one among them
 	Calibration Digest `json:"calibration,omitempty"`
 	Watchlist   Digest `json:"watchlist,omitempty"`
 	Detector    Digest `json:"detector,omitempty"` // the radar's
