@@ -29,7 +29,7 @@ var layers = []struct {
 	{folder: "uplink/message", standard: true},
 	{folder: "uplink"},
 	{folder: "drivers", may: []string{"frame"}},
-	{folder: "perception/voice/train", may: []string{"frame", "perception", "internal/sim"}},
+	{folder: "perception/voice/train", may: []string{"frame", "perception"}},
 	{folder: "perception/face/train", may: []string{"frame", "perception", "internal/facefiles"}},
 	{folder: "perception", may: []string{"frame"}, pure: true},
 	{folder: "reasoner"},
@@ -91,7 +91,7 @@ func TestTheBoardCarriesNoSimulatorOrTestCode(t *testing.T) {
 		seen[pkg] = true
 		for _, path := range all[pkg] {
 			own, ours := strings.CutPrefix(path, module)
-			if within(own, "internal/sim", "internal/testenv", "testing", "text/template", "html/template", "github.com/nats-io") {
+			if within(own, "internal/sim", "perception/voice/synth", "internal/testenv", "testing", "text/template", "html/template", "github.com/nats-io") {
 				t.Errorf("%s brings %s into edge-agent", pkg, path)
 			} else if ours && !seen[own] {
 				visit(own)

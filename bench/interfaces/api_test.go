@@ -36,7 +36,7 @@ func (b *booth) handIn(document string) {
 }
 
 // portrait returns a real photograph as a JPEG of so many thousand pixels.
-func (d desk) portrait(kilopixels int) []byte {
+func (d workdir) portrait(kilopixels int) []byte {
 	d.photographs(1)
 	file, err := os.ReadFile(d.path("photos/0.jpg"))
 	d.check(err)
@@ -55,7 +55,7 @@ func (d desk) portrait(kilopixels int) []byte {
 // include the disk's sync.
 func BenchmarkAPI(b *testing.B) {
 	onJournal := func(name string, bench func(*booth)) {
-		atBothSizes(b, name, 300, "crossings", func(d desk, size int) {
+		atBothSizes(b, name, 300, "crossings", func(d workdir, size int) {
 			d.journal(size)
 			bench(d.startBooth(""))
 		})
@@ -86,12 +86,12 @@ func BenchmarkAPI(b *testing.B) {
 			return func() { b.call("POST", path, `{"officer": "17", "decision": "cleared"}`) }
 		})
 	})
-	atBothSizes(b, "document with a portrait", 200, "kilopixels", func(d desk, size int) {
+	atBothSizes(b, "document with a portrait", 200, "kilopixels", func(d workdir, size int) {
 		portrait := d.portrait(size)
 		b := d.startBooth("face: {weights: build/weights}\nsensors: {camera: {driver: file, path: photos}}\n")
 		b.handIn(b.document(portrait))
 	})
-	atBothSizes(b, "begin, until the events show it", 1, "streams", func(d desk, size int) {
+	atBothSizes(b, "begin, until the events show it", 1, "streams", func(d workdir, size int) {
 		b := d.startBooth("")
 		var streams []*bufio.Scanner
 		for range size {

@@ -20,10 +20,10 @@ import (
 
 var lane = message.Address{Site: "yyc", Booth: "lane-1"}
 
-// booth is "edge-agent run" on the desk's journal, with a real broker and a
+// booth is "edge-agent run" on the workdir's journal, with a real broker and a
 // central system that listens to it.
 type booth struct {
-	desk
+	workdir
 	api      string
 	broker   *testenv.Mosquitto
 	central  *testenv.Subscriber
@@ -33,8 +33,8 @@ type booth struct {
 var consoleAddress = regexp.MustCompile(`console=(http://[0-9.:]+)`)
 
 // startBooth returns once the booth is on the broker.
-func (d desk) startBooth(settings string) *booth {
-	b := &booth{desk: d, broker: testenv.StartMosquitto(d), arrivals: make(chan mqtt.Message, 1<<16)}
+func (d workdir) startBooth(settings string) *booth {
+	b := &booth{workdir: d, broker: testenv.StartMosquitto(d), arrivals: make(chan mqtt.Message, 1<<16)}
 	b.central = testenv.Subscribe(d, b.broker.URL(), lane.Topic("+"), func(o *mqtt.ClientOptions) {
 		o.SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) {
 			select {

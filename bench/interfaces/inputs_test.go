@@ -12,7 +12,7 @@ import (
 
 // network writes net.bif. Each node has three states and up to three parents
 // among the six before it, so the work grows in step with the size.
-func (d desk) network(nodes int) {
+func (d workdir) network(nodes int) {
 	var bif strings.Builder
 	bif.WriteString("network generated {}\n")
 	for n := range nodes {
@@ -39,26 +39,26 @@ func (d desk) network(nodes int) {
 	d.write("net.bif", bif.String())
 }
 
-func (d desk) row() string {
+func (d workdir) row() string {
 	a, b := 1+d.rng.IntN(49), 1+d.rng.IntN(49)
 	return fmt.Sprintf("0.%02d, 0.%02d, 0.%02d", a, b, 100-a-b)
 }
 
 // networkWithCases adds cases.jsonl, in which a share of the nodes is observed.
-func (d desk) networkWithCases(nodes, cases int, observed float64) {
+func (d workdir) networkWithCases(nodes, cases int, observed float64) {
 	d.network(nodes)
 	d.write("cases.jsonl", d.run("edge-agent model sample net.bif --count %d --observed %v", cases, observed))
 }
 
 // networkAs also converts the network to each other format.
-func (d desk) networkAs(nodes int) {
+func (d workdir) networkAs(nodes int) {
 	d.network(nodes)
 	d.run("edge-agent model convert net.bif net.yaml")
 	d.run("edge-agent model convert net.bif net.xdsl")
 }
 
 // sources writes sources.json: three sources, each of so many focal sets.
-func (d desk) sources(focalSets int) {
+func (d workdir) sources(focalSets int) {
 	hypotheses := strings.Split("ABCDEFGH", "")
 	var sources []string
 	for range 3 {
@@ -77,8 +77,8 @@ func (d desk) sources(focalSets int) {
 	d.write("sources.json", fmt.Sprintf(`{"frame": ["%s"], "sources": [%s]}`, strings.Join(hypotheses, `", "`), strings.Join(sources, ", ")))
 }
 
-// sheet writes a CSV file, under a header if there is one.
-func (d desk) sheet(name, header string, rows int, row func(i int) string) {
+// writeCSV writes a CSV file, under a header if there is one.
+func (d workdir) writeCSV(name, header string, rows int, row func(i int) string) {
 	var text strings.Builder
 	if header != "" {
 		fmt.Fprintln(&text, header)
@@ -89,8 +89,8 @@ func (d desk) sheet(name, header string, rows int, row func(i int) string) {
 	d.write(name, text.String())
 }
 
-func (d desk) payoffs(moves int) {
-	d.sheet("payoffs.csv", "", moves, func(int) string {
+func (d workdir) payoffs(moves int) {
+	d.writeCSV("payoffs.csv", "", moves, func(int) string {
 		cells := make([]string, moves)
 		for i := range cells {
 			cells[i] = fmt.Sprintf("%.3f", d.rng.NormFloat64())
@@ -99,25 +99,25 @@ func (d desk) payoffs(moves int) {
 	})
 }
 
-func (d desk) regression(rows int) {
-	d.sheet("data.csv", "a,b,c,d,y", rows, func(int) string {
+func (d workdir) regression(rows int) {
+	d.writeCSV("data.csv", "a,b,c,d,y", rows, func(int) string {
 		a, b, c := d.rng.NormFloat64(), d.rng.NormFloat64(), d.rng.NormFloat64()
 		return fmt.Sprintf("%.4f,%.4f,%.4f,%.4f,%.4f", a, b, c, d.rng.NormFloat64(), math.Sin(a)+b*c/4+d.rng.NormFloat64()/10)
 	})
 }
 
-func (d desk) credentials(attributes int) {
+func (d workdir) credentials(attributes int) {
 	d.write("credentials.yaml", d.run("edge-agent exposure generate --attributes %d", attributes))
 }
 
-func (d desk) lanes(count int) {
+func (d workdir) lanes(count int) {
 	d.write("shared.yaml", "site: yyc\nbroker: {url: 'tcp://127.0.0.1:1883'}\nsensors: {thermal: {driver: lepton}}\n")
-	d.sheet("lanes.csv", "booth,sensors.thermal.rotate", count, func(i int) string { return fmt.Sprintf("lane-%d,%d", i, i%4*90) })
+	d.writeCSV("lanes.csv", "booth,sensors.thermal.rotate", count, func(i int) string { return fmt.Sprintf("lane-%d,%d", i, i%4*90) })
 }
 
 // journal fills state/lane-1 with simulated crossings and their outcomes. Each
 // size is simulated once, and then copied.
-func (d desk) journal(crossings int) {
+func (d workdir) journal(crossings int) {
 	master := filepath.Join(scratch, fmt.Sprint("journal-", crossings))
 	if _, err := os.Stat(master); err != nil {
 		d.write("lot.yaml", "random_referrals: 0.2\n")

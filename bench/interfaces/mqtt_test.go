@@ -40,7 +40,7 @@ func (b *booth) ask(c message.Command) (exchange func()) {
 // through Mosquitto on loopback. Those that write include the disk's sync.
 func BenchmarkMQTT(b *testing.B) {
 	onJournal := func(name string, round func(b *booth, crossings int) func()) {
-		atBothSizes(b, name, 300, "crossings", func(d desk, size int) {
+		atBothSizes(b, name, 300, "crossings", func(d workdir, size int) {
 			d.journal(size)
 			b := d.startBooth("")
 			b.call("PUT", "/v1/time", fmt.Sprintf(`{"time": %q}`, time.Now().Format(time.RFC3339)))
@@ -80,7 +80,7 @@ func BenchmarkMQTT(b *testing.B) {
 			b.run("edge-agent watch --json --from-start --count %d --broker %s", crossings, b.broker.URL())
 		}
 	})
-	atBothSizes(b, "desired model", 0, "", func(d desk, _ int) {
+	atBothSizes(b, "desired model", 0, "", func(d workdir, _ int) {
 		b, version := d.startBooth(""), 0
 		boothModel(d, 0)
 		b.measure(func() func() {
@@ -92,7 +92,7 @@ func BenchmarkMQTT(b *testing.B) {
 			}
 		})
 	})
-	atBothSizes(b, "advance information", 300, "travellers", func(d desk, size int) {
+	atBothSizes(b, "advance information", 300, "travellers", func(d workdir, size int) {
 		b, batch := d.startBooth(""), message.AdvanceBatch{}
 		for i := range size + 1 {
 			reference := message.Reference(nil, "UTO", strconv.Itoa(i), "740812")

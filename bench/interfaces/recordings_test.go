@@ -6,85 +6,63 @@ import (
 	"path/filepath"
 	"time"
 
-	"example.org/edge-agent/drivers/audio"
 	"example.org/edge-agent/drivers/thermal"
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/sim/scene"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 // voice writes voice.wav: someone talks in a hall, at 48 kHz.
-func (d desk) voice(seconds int) {
+func (d workdir) voice(seconds int) {
 	const rate = 48_000
-	hall, talker := speech.NewHall(speech.Terminal, rate, 1), speech.NewSpeaker(speech.RandomVoice(1), rate, 1)
-	file, block := audio.NewWriter(d.path("voice.wav")), frame.Audio{Rate: rate, Samples: make([]float32, rate)}
-	for second := range seconds {
-		if second%5 == 1 {
-			talker.Say(3*time.Second, speech.Manner{})
+	hall, talker := synth.NewHall(synth.Terminal, rate, 1), synth.NewSpeaker(synth.RandomVoice(1), rate, 1)
+	d.check(recording.RenderSound(d.path("voice.wav"), rate, time.Duration(seconds)*time.Second, func(block *frame.Audio) {
+		if block.Time.Sub(0)%(5*time.Second) == time.Second {
+			talker.Say(3*time.Second, synth.Manner{})
 		}
-		block.Time = frame.Seconds(float64(second))
-		clear(block.Samples)
-		hall.Add(block.Samples, speech.QuietHall)
+		hall.Add(block.Samples, synth.QuietHall)
 		talker.Add(block.Samples)
-		d.check(file.Write(&block))
-	}
-	d.check(file.Close())
+	}))
 }
 
-// visit plays a recording's frames, in which someone walks up and stays.
-func (d desk) visit(seconds int, rate float64, render func(frame.Time, []body.Person)) {
+// visit writes a recording in which someone walks up and stays.
+func visit[F frame.Frame](d workdir, file recording.Writer[F], seconds int, rate frame.Hertz, render func(*F, frame.Time, []body.Person)) {
 	people := []body.Person{body.Adult(d.rng, body.Entrance)}
-	for i := range int(float64(seconds) * rate) {
-		people[0].WalkTo(body.Kiosk, 1/rate)
-		render(frame.Seconds(float64(i)/rate), people)
-	}
+	d.check(recording.Render(file, rate, time.Duration(seconds)*time.Second, func(dst *F, at frame.Time) {
+		people[0].WalkTo(body.Kiosk, 1/float64(rate))
+		render(dst, at, people)
+	}))
 }
 
 // heat writes thermal.npz, as from a Lepton 3.5.
-func (d desk) heat(seconds int) {
-	var image frame.Thermal
-	camera, file := scene.New(scene.Options{}), thermal.NewWriter(d.path("thermal.npz"))
-	d.visit(seconds, 8.7, func(at frame.Time, people []body.Person) {
-		camera.Render(&image, at, people)
-		d.check(file.Write(&image))
-	})
-	d.check(file.Close())
+func (d workdir) heat(seconds int) {
+	visit(d, thermal.NewWriter(d.path("thermal.npz")), seconds, 8.7, scene.New(scene.Options{}).Render)
 }
 
 // radar writes radar.npz, at 20 frames a second.
-func (d desk) radar(seconds int) {
-	var echoes frame.Radar
-	radar, file := echo.New(echo.Options{Far: 5}), uwb.NewWriter(d.path("radar.npz"))
-	d.visit(seconds, 20, func(at frame.Time, people []body.Person) {
-		radar.Render(&echoes, at, people)
-		d.check(file.Write(&echoes))
-	})
-	d.check(file.Close())
+func (d workdir) radar(seconds int) {
+	visit(d, uwb.NewWriter(d.path("radar.npz")), seconds, 20, echo.New(echo.Options{Far: 5}).Render)
 }
 
 // radarTrial writes recordings of people who stand, with an object and without.
-func (d desk) radarTrial(people int) {
+func (d workdir) radarTrial(people int) {
 	for i := range people {
 		person, folder := body.Adult(d.rng, body.Kiosk), "clear"
 		if i%2 == 0 {
 			person.Object, folder = body.Concealed(d.rng), "carrying"
 		}
-		var echoes frame.Radar
 		radar, file := echo.New(echo.Options{Far: 1.6, Seed: uint64(i)}), uwb.NewWriter(d.path(fmt.Sprintf("%s/%d.npz", folder, i)))
-		for step := range 5 * 20 {
-			radar.Render(&echoes, frame.Seconds(float64(step)/20), []body.Person{person})
-			d.check(file.Write(&echoes))
-		}
-		d.check(file.Close())
+		d.check(recording.Render(file, 20, 5*time.Second, func(dst *frame.Radar, at frame.Time) { radar.Render(dst, at, []body.Person{person}) }))
 	}
 }
 
 // replay writes a recording from each of three sensors, and their config.
-func (d desk) replay(seconds int) {
+func (d workdir) replay(seconds int) {
 	d.voice(seconds)
 	d.heat(seconds)
 	d.radar(seconds)
@@ -98,7 +76,7 @@ sensors:
 
 // photographs links real portraits into photos/, and the face weights to where
 // the commands look for them. No face is ever synthesised.
-func (d desk) photographs(count int) {
+func (d workdir) photographs(count int) {
 	d.check(os.Symlink(testenv.Weights(d), d.path("build/weights")))
 	paths, err := filepath.Glob(testenv.RefData(d, "faces", "london", "neutral", "*.jpg"))
 	d.check(err)

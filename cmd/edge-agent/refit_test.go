@@ -11,9 +11,11 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/survey"
@@ -23,13 +25,8 @@ import (
 // detector's.
 func recordStanding(t *testing.T, path string, people ...body.Person) {
 	sensor, err := echo.New(echo.Options{Far: 1.6, Gain: 40}), os.MkdirAll(filepath.Dir(path), 0o700)
-	writer := uwb.NewWriter(path)
-	var echoes frame.Radar
-	for i := range 5 * 17 {
-		sensor.Render(&echoes, frame.Seconds(float64(i)/17), people)
-		err = errors.Join(err, writer.Write(&echoes))
-	}
-	if err = errors.Join(err, writer.Close()); err != nil {
+	draw := func(dst *frame.Radar, at frame.Time) { sensor.Render(dst, at, people) }
+	if err = errors.Join(err, recording.Render(uwb.NewWriter(path), 17, 5*time.Second, draw)); err != nil {
 		t.Fatal(err)
 	}
 }

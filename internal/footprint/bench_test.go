@@ -24,8 +24,8 @@ import (
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/sim/scene"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 var (
@@ -60,12 +60,12 @@ func simulated(b *testing.B, compressed bool) Scene {
 	traveller := []body.Person{body.Adult(rand.New(rand.NewPCG(1, 1)), body.Place{Y: 0.55})}
 	traveller[0].Height = 1.56 // Their head is then where the camera shows it.
 	people := map[bool][]body.Person{true: traveller}
-	hall, mouth := speech.NewHall(speech.Terminal, audioRate, 1), speech.NewSpeaker(speech.RandomVoice(1), audioRate, 1)
+	hall, mouth := synth.NewHall(synth.Terminal, audioRate, 1), synth.NewSpeaker(synth.RandomVoice(1), audioRate, 1)
 	s.Sound = func(dst *frame.Audio, occupied bool) {
 		if occupied && dst.Time.Sub(0)%(5*time.Second) == 0 {
-			mouth.Say(3*time.Second, speech.Manner{})
+			mouth.Say(3*time.Second, synth.Manner{})
 		}
-		hall.Add(dst.Samples, speech.QuietHall)
+		hall.Add(dst.Samples, synth.QuietHall)
 		mouth.Add(dst.Samples)
 	}
 	room, radar := scene.New(scene.Options{Width: thermalWidth, Height: thermalHeight}), echo.New(echo.Options{Far: 5.2})

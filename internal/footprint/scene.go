@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"example.org/edge-agent/drivers/audio"
 	"example.org/edge-agent/drivers/camera"
 	"example.org/edge-agent/drivers/thermal"
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/recording"
 )
 
 // The sensors at full rate.
@@ -41,45 +41,27 @@ type Scene struct {
 	Portrait []byte
 }
 
+// record writes the sensors' files, in which the traveller comes at arrival.
 func (s *Scene) record(dir string, arrival, length time.Duration) error {
-	// each calls write for the time of every frame.
-	each := func(rate frame.Hertz, write func(at frame.Time, occupied bool) error) (err error) {
-		for i := 0.0; i < length.Seconds()*float64(rate) && err == nil; i++ {
-			at := frame.Seconds(i / float64(rate))
-			err = write(at, at.Sub(0) >= arrival)
-		}
-		return err
-	}
-	const blockRate = 10
-	sound, block := audio.NewWriter(filepath.Join(dir, audioFile)), frame.Audio{Rate: audioRate, Samples: make([]float32, int(audioRate/blockRate))}
-	heat, heatImage := thermal.NewWriter(filepath.Join(dir, thermalFile)), frame.Thermal{}
-	echo, profile := uwb.NewWriter(filepath.Join(dir, radarFile)), frame.Radar{}
-
 	// The pictures are links to one.
 	folder, picture, kind := filepath.Join(dir, cameraFolder), filepath.Join(dir, "picture"), ".jpg"
 	if p := &s.Picture; p.Format == frame.YUYV {
 		kind = fmt.Sprintf("_%dx%d.yuyv", p.Width, p.Height)
 	}
-	return errors.Join(
-		each(blockRate, func(at frame.Time, occupied bool) error {
-			block.Time = at
-			clear(block.Samples)
-			s.Sound(&block, occupied)
-			return sound.Write(&block)
-		}), sound.Close(),
-		each(thermalRate, func(at frame.Time, occupied bool) error {
-			heatImage.Time = at
-			s.Heat(&heatImage, occupied)
-			return heat.Write(&heatImage)
-		}), heat.Close(),
-		each(radarRate, func(at frame.Time, occupied bool) error {
-			profile.Time = at
-			s.Echo(&profile, occupied)
-			return echo.Write(&profile)
-		}), echo.Close(),
-		os.WriteFile(picture, s.Picture.Data, 0o600), os.Mkdir(folder, 0o700),
-		each(camera.DefaultFPS, func(at frame.Time, _ bool) error {
-			return os.Link(picture, filepath.Join(folder, fmt.Sprint(at.Sub(0).Milliseconds(), kind)))
+	err := errors.Join(os.WriteFile(picture, s.Picture.Data, 0o600), os.Mkdir(folder, 0o700))
+	for i := 0.0; i < length.Seconds()*float64(camera.DefaultFPS) && err == nil; i++ {
+		at := frame.Seconds(i / float64(camera.DefaultFPS))
+		err = os.Link(picture, filepath.Join(folder, fmt.Sprint(at.Sub(0).Milliseconds(), kind)))
+	}
+	return errors.Join(err,
+		recording.RenderSound(filepath.Join(dir, audioFile), audioRate, length, func(dst *frame.Audio) { s.Sound(dst, dst.Time.Sub(0) >= arrival) }),
+		recording.Render(thermal.NewWriter(filepath.Join(dir, thermalFile)), thermalRate, length, func(dst *frame.Thermal, at frame.Time) {
+			dst.Time = at
+			s.Heat(dst, at.Sub(0) >= arrival)
+		}),
+		recording.Render(uwb.NewWriter(filepath.Join(dir, radarFile)), radarRate, length, func(dst *frame.Radar, at frame.Time) {
+			dst.Time = at
+			s.Echo(dst, at.Sub(0) >= arrival)
 		}),
 	)
 }

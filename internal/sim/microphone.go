@@ -9,7 +9,7 @@ import (
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/people"
-	"example.org/edge-agent/internal/sim/speech"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 const (
@@ -41,7 +41,7 @@ type microphone struct {
 // tape records a hall the first time round, and then plays in a loop: a crowd
 // costs more to synthesise than all the rest of a lane.
 type tape struct {
-	hall   *speech.Hall
+	hall   *synth.Hall
 	blocks []*[blockSamples]float32 // at full scale
 	next   int
 }
@@ -60,15 +60,15 @@ func (t *tape) add(dst []float32, level frame.Decibels) {
 
 // mouth speaks through each span that it is shown.
 type mouth struct {
-	speaker *speech.Speaker
+	speaker *synth.Speaker
 	voice   uint64
 	spoken  people.Span
 }
 
-func (m *mouth) add(dst *frame.Audio, voice uint64, span people.Span, manner speech.Manner) {
+func (m *mouth) add(dst *frame.Audio, voice uint64, span people.Span, manner synth.Manner) {
 	if span != m.spoken && span.Holds(dst.Time) {
 		if m.speaker == nil || m.voice != voice {
-			m.speaker, m.voice = speech.NewSpeaker(speech.RandomVoice(voice), audioRate, voice), voice
+			m.speaker, m.voice = synth.NewSpeaker(synth.RandomVoice(voice), audioRate, voice), voice
 		}
 		m.speaker.Say(span.To.Sub(dst.Time), manner)
 		m.spoken = span
@@ -99,15 +99,15 @@ func (m *microphone) hear(dst *frame.Audio) {
 	m.clock.Sleep(audioBlock)
 	clear(dst.Samples)
 
-	level := speech.QuietHall
+	level := synth.QuietHall
 	if m.world.faults[frame.AudioSensor] == Noisy {
-		level = speech.LoudHall
+		level = synth.LoudHall
 	}
 	m.hall.add(dst.Samples, level)
 	v := m.world.visit
-	m.kiosk.add(dst, 0, m.world.prompt, speech.Manner{Gain: kioskGain})
-	m.traveller.add(dst, v.Seed, v.Speech, speech.Manner{Arousal: v.Arousal / fullEffect, Slurring: v.Slurring / fullEffect})
-	m.neighbour.add(dst, ^v.Seed, v.NeighbourSpeech, speech.Manner{Gain: neighbourGain})
+	m.kiosk.add(dst, 0, m.world.prompt, synth.Manner{Gain: kioskGain})
+	m.traveller.add(dst, v.Seed, v.Speech, synth.Manner{Arousal: v.Arousal / fullEffect, Slurring: v.Slurring / fullEffect})
+	m.neighbour.add(dst, ^v.Seed, v.NeighbourSpeech, synth.Manner{Gain: neighbourGain})
 }
 
 func (m *microphone) Lost() uint64 { return m.lost }

@@ -15,7 +15,7 @@ import (
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/sim/scene"
-	"example.org/edge-agent/internal/sim/speech"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 // noiseOf returns the factor on the noise of a synthesised sensor.
@@ -55,7 +55,7 @@ func newSignals(w *world, r *rand.Rand) signals {
 }
 
 func audioFeed(w *world, r *rand.Rand) stream {
-	mic := &microphone{world: w, clock: new(drivers.VirtualClock), rand: r, hall: tape{hall: speech.NewHall(speech.Terminal, audioRate, r.Uint64())}}
+	mic := &microphone{world: w, clock: new(drivers.VirtualClock), rand: r, hall: tape{hall: synth.NewHall(synth.Terminal, audioRate, r.Uint64())}}
 	return &feed[frame.Audio]{
 		world:   w,
 		clock:   mic.clock,

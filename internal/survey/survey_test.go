@@ -1,24 +1,23 @@
 package survey
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"testing"
 	"time"
 
-	"example.org/edge-agent/drivers/audio"
 	"example.org/edge-agent/drivers/thermal"
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/sim/scene"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 func TestTheTypicalReadingLeavesOutTheWildAndTheUnknown(t *testing.T) {
@@ -63,31 +62,16 @@ func TestPresence(t *testing.T) {
 	}
 }
 
-type writer[F frame.Frame] interface {
-	Write(*F) error
-	Close() error
-}
-
-func record[F frame.Frame](b *testing.B, w writer[F], seconds, fps int, render func(*F, frame.Time)) {
-	var f F
-	var err error
-	for i := range seconds * fps {
-		render(&f, frame.Seconds(float64(i)/float64(fps)))
-		err = errors.Join(err, w.Write(&f))
-	}
-	if err = errors.Join(err, w.Close()); err != nil {
-		b.Fatal(err)
-	}
-}
-
 // BenchmarkRecording sums up a traveller's usual time at the kiosk, and ten times it.
 func BenchmarkRecording(b *testing.B) {
 	people := []body.Person{body.Adult(rand.New(rand.NewPCG(1, 1)), body.Kiosk)}
 	for _, seconds := range []int{10, 100} {
-		path := filepath.Join(b.TempDir(), "recording")
-		run := func(name string, prepare func(*testing.B), summarise func() (Summary, error)) {
+		path, length := filepath.Join(b.TempDir(), "recording"), time.Duration(seconds)*time.Second
+		run := func(name string, prepare func() error, summarise func() (Summary, error)) {
 			b.Run(fmt.Sprintf("%s/%ds", name, seconds), func(b *testing.B) {
-				prepare(b)
+				if err := prepare(); err != nil {
+					b.Fatal(err)
+				}
 				for b.Loop() {
 					if _, err := summarise(); err != nil {
 						b.Fatal(err)
@@ -95,22 +79,19 @@ func BenchmarkRecording(b *testing.B) {
 				}
 			})
 		}
-		run("voice", func(b *testing.B) {
+		run("voice", func() error {
 			const rate = 48000
-			speaker := speech.NewSpeaker(speech.RandomVoice(1), rate, 1)
-			speaker.Say(time.Duration(seconds)*time.Second, speech.Manner{})
-			record(b, audio.NewWriter(path), seconds, 1, func(f *frame.Audio, at frame.Time) {
-				*f = frame.Audio{Time: at, Rate: rate, Samples: make([]float32, rate)}
-				speaker.Add(f.Samples)
-			})
+			speaker := synth.NewSpeaker(synth.RandomVoice(1), rate, 1)
+			speaker.Say(length, synth.Manner{})
+			return recording.RenderSound(path, rate, length, func(f *frame.Audio) { speaker.Add(f.Samples) })
 		}, func() (Summary, error) { return new(VoiceOptions).Voice(b.Context(), path, Detail{}) })
-		run("heat", func(b *testing.B) {
+		run("heat", func() error {
 			camera := scene.New(scene.Options{Width: 120, Height: 160})
-			record(b, thermal.NewWriter(path), seconds, 9, func(f *frame.Thermal, at frame.Time) { camera.Render(f, at, people) })
+			return recording.Render(thermal.NewWriter(path), 9, length, func(f *frame.Thermal, at frame.Time) { camera.Render(f, at, people) })
 		}, func() (Summary, error) { return Heat(b.Context(), path, 0, heat.Options{}, Detail{}) })
-		run("radar", func(b *testing.B) {
+		run("radar", func() error {
 			sensor := echo.New(echo.Options{})
-			record(b, uwb.NewWriter(path), seconds, 20, func(f *frame.Radar, at frame.Time) { sensor.Render(f, at, people) })
+			return recording.Render(uwb.NewWriter(path), 20, length, func(f *frame.Radar, at frame.Time) { sensor.Render(f, at, people) })
 		}, func() (Summary, error) { return Radar(b.Context(), path, radar.Options{}, Detail{}) })
 	}
 }

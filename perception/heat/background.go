@@ -18,12 +18,13 @@ const (
 	samples       = 128 // cells, for a statistic of the whole image
 )
 
-// background knows what each cell shows when nobody is there.
+// background is the model for background subtraction: a running mean of what each
+// cell shows when nobody is there.
 //
-// It starts as the first image, which makes every lamp, screen and reference
-// source invisible, but also a person who is already there. People give
-// themselves away by moving: until a cell is trusted, one change marks it as
-// stirred, and it stays so even when its reading comes back.
+// It starts as the first image. That hides every lamp, screen and reference
+// source, but also a person who is already there. Such a person is found when they
+// move: a cell that is not yet trusted stays marked as changed after one change,
+// even if its reading comes back.
 type background struct {
 	cells  []cell
 	room   frame.Celsius // of the walls
@@ -31,14 +32,14 @@ type background struct {
 	drift  frame.Celsius // the sum of the shifts of the whole image
 	looks  int
 	sample []frame.Celsius
-	// warmth is how far above the room each stirred cell is; zero elsewhere.
+	// warmth is how far above the room each changed cell is; zero elsewhere.
 	warmth []float32
 }
 
 type cell struct {
 	empty, last frame.Celsius
-	calm        float32 // progress towards trust, 0 to 1
-	stirred     bool
+	trust       float32 // progress towards trust, 0 to 1
+	changed     bool
 	moved       bool // since the look before
 	cover       cover
 }
@@ -60,14 +61,14 @@ func newBackground(first []frame.Celsius) *background {
 	return b
 }
 
-// survey returns, sorted, a measure of some cells spread over the image. It
+// sortedSample returns, sorted, a measure of some cells spread over the image. It
 // prefers those that are clear of people, and then those that are unchanged.
-func (b *background) survey(measure func(i int) frame.Celsius) []frame.Celsius {
+func (b *background) sortedSample(measure func(i int) frame.Celsius) []frame.Celsius {
 	stride := len(b.cells)/samples | 1
-	for _, lax := range [...]struct{ covered, stirred bool }{{false, false}, {true, false}, {true, true}} {
+	for _, lax := range [...]struct{ covered, changed bool }{{false, false}, {true, false}, {true, true}} {
 		b.sample = b.sample[:0]
 		for i := 0; i < len(b.cells); i += stride {
-			if c := &b.cells[i]; (lax.covered || c.cover == nobody) && (lax.stirred || !c.stirred) {
+			if c := &b.cells[i]; (lax.covered || c.cover == nobody) && (lax.changed || !c.changed) {
 				b.sample = append(b.sample, measure(i))
 			}
 		}
@@ -82,7 +83,7 @@ func (b *background) survey(measure func(i int) frame.Celsius) []frame.Celsius {
 // shiftOf returns how far the whole image has moved, as a Lepton's does at its
 // shutter. If a fair part has stayed where it was, the rest is someone close.
 func (b *background) shiftOf(look []frame.Celsius) frame.Celsius {
-	shifts := b.survey(func(i int) frame.Celsius { return look[i] - b.cells[i].empty })
+	shifts := b.sortedSample(func(i int) frame.Celsius { return look[i] - b.cells[i].empty })
 	from, _ := slices.BinarySearch(shifts, -b.change())
 	to, _ := slices.BinarySearch(shifts, b.change())
 	if 4*(to-from) >= len(shifts) {
@@ -102,19 +103,19 @@ func (b *background) update(look []frame.Celsius, elapsed float64) {
 	shift := b.shiftOf(look)
 	b.drift += shift
 	// A quarter of the differences of two looks are within 0.45 of one's deviation.
-	steps := b.survey(func(i int) frame.Celsius { return abs(look[i] - b.cells[i].last - shift) })
+	steps := b.sortedSample(func(i int) frame.Celsius { return abs(look[i] - b.cells[i].last - shift) })
 	noise := steps[len(steps)/4] / 0.45
 	if b.looks > 5 {
-		noise = min(noise, 2*b.noise+0.01) // A sudden crowd is no noise.
+		noise = min(noise, 2*b.noise+0.01) // People who come in suddenly must not count as noise.
 	}
 	b.noise += (noise - b.noise) / frame.Celsius(min(b.looks, 20))
-	readings := b.survey(func(i int) frame.Celsius { return look[i] })
+	readings := b.sortedSample(func(i int) frame.Celsius { return look[i] })
 	b.room = readings[len(readings)*2/5]
 
 	change, dt := b.change(), frame.Celsius(elapsed)
 	// The first image is as noisy as any, so the first looks are averaged into it.
 	agreeing := max(dt/learnAgreeing, 1/frame.Celsius(b.looks+1))
-	calming := [...]float32{nobody: float32(dt / trustAfter), trunk: float32(dt / trustAfter), face: float32(dt / trustBehind)}
+	trusting := [...]float32{nobody: float32(dt / trustAfter), trunk: float32(dt / trustAfter), face: float32(dt / trustBehind)}
 	for i, reading := range look {
 		c := &b.cells[i]
 		c.moved = abs(reading-c.last-shift) > 2*change
@@ -123,28 +124,28 @@ func (b *background) update(look []frame.Celsius, elapsed float64) {
 		rate := agreeing
 		switch {
 		case abs(difference) > change+gainError*abs(c.empty-b.room):
-			c.stirred, rate = true, dt/learnChanged
-			if c.calm < 1 {
-				c.calm = 0
+			c.changed, rate = true, dt/learnChanged
+			if c.trust < 1 {
+				c.trust = 0
 			}
-		case c.calm < 1:
-			c.calm += calming[c.cover]
+		case c.trust < 1:
+			c.trust += trusting[c.cover]
 		default:
-			c.stirred = false
+			c.changed = false
 		}
 		if c.cover == nobody {
 			c.empty += rate * difference
 		}
 		b.warmth[i] = 0
-		if c.stirred && reading > b.room {
+		if c.changed && reading > b.room {
 			b.warmth[i] = float32(reading - b.room)
 		}
 	}
 }
 
-// shelter keeps the people under these heads from being learnt as furniture,
+// protect keeps the people under these heads from being learnt as furniture,
 // and reports whether any of the heads moved.
-func (b *background) shelter(heads []head, width, zoom int) (moved bool) {
+func (b *background) protect(heads []head, width, zoom int) (moved bool) {
 	for i := range b.cells {
 		b.cells[i].cover = nobody
 	}
@@ -172,13 +173,13 @@ func (b *background) shelter(heads []head, width, zoom int) (moved bool) {
 // isFixture reports whether a cell is known to show the room, and a warm part of it.
 func (b *background) isFixture(i int) bool {
 	c := &b.cells[i]
-	return !c.stirred && c.calm >= 1 && c.empty > b.room+1
+	return !c.changed && c.trust >= 1 && c.empty > b.room+1
 }
 
 // absorb accepts whatever is in view as part of the room.
 func (b *background) absorb() {
 	for i := range b.cells {
 		c := &b.cells[i]
-		c.empty, c.stirred, c.calm = c.last, false, 0
+		c.empty, c.changed, c.trust = c.last, false, 0
 	}
 }

@@ -92,7 +92,7 @@ func (t *thermometer) measure(v view, elapsed float64, report *perception.Heat) 
 		return
 	}
 	if !t.noCues {
-		t.listen(v, skin)
+		t.followBreath(v, skin)
 		report.Breathing = t.breathing
 	}
 	if eyes, canthus, found := v.eyes(skin); found {
@@ -134,8 +134,8 @@ func (v view) eyes(skin frame.Celsius) (area image.Rectangle, canthus frame.Cels
 	return area, canthus, found && canthus > skin
 }
 
-// listen follows the nostrils, which each breath cools and warms.
-func (t *thermometer) listen(v view, skin frame.Celsius) {
+// followBreath follows the nostrils, which each breath cools and warms.
+func (t *thermometer) followBreath(v view, skin frame.Celsius) {
 	if !t.nose.follow(v, skin) {
 		t.breath.Reset()
 	}

@@ -10,7 +10,7 @@ const (
 	// People are found in cells, of which the longer side has at most this many.
 	maxCells = 80
 	// A reading outside these limits is a fault. Hotter things are clipped,
-	// so that a kettle weighs no more than a face.
+	// so that a hot drink counts for no more than a face.
 	coldest, hottest frame.Celsius = -60, 500
 	clipAt           frame.Celsius = 42
 	// Sums of equal readings differ by less than this.

@@ -56,7 +56,8 @@ func newFinder(columns, rows int) *finder {
 	}
 }
 
-// find returns the heads in an image of warmth, the clearest first.
+// find returns the heads in an image of warmth, the clearest first. It is a
+// sliding-window search followed by greedy non-maximum suppression.
 func (f *finder) find(warmth []float32) []head {
 	f.matches, f.heads = f.matches[:0], f.heads[:0]
 	if !slices.ContainsFunc(warmth, func(w float32) bool { return w >= leastContrast }) {
@@ -87,7 +88,7 @@ func (f *finder) find(warmth []float32) []head {
 
 // scan tries a box of one width in long strides, and settles each likely one.
 func (f *finder) scan(width int) {
-	s, stride := f.stencil(width), max((width+1)/3, 1)
+	s, stride := f.template(width), max((width+1)/3, 1)
 	for y := 0; y+s.height <= f.size.Y; y += stride {
 		band := f.band(&s, y)
 		for x := 0; x+width <= f.size.X; x += stride {
@@ -103,7 +104,7 @@ func (f *finder) scan(width int) {
 
 // settle moves a box by ever smaller steps to where it is clearest, and keeps it.
 // One that has a better place a stride away is dropped, for that is tried too.
-func (f *finder) settle(s *stencil, h head, stride int) {
+func (f *finder) settle(s *template, h head, stride int) {
 	for step := stride; ; step = (step + 1) / 2 {
 		for _, way := range [...]image.Point{{-step, 0}, {step, 0}, {0, -step}, {0, step}} {
 			box := h.box.Add(way)

@@ -6,6 +6,14 @@
 // them are in the [Zone]. It relies on contrast and never on absolute
 // temperature, which these sensors get wrong by up to 5 C.
 //
+// One such step is a "look". It passes through these types in turn:
+//
+//   - grid averages pixels into at most 80 cells a side;
+//   - background subtracts the room, and leaves each cell's warmth;
+//   - finder slides head-shaped boxes of every size over that warmth;
+//   - presence picks the traveller's head, and counts the others;
+//   - thermometer measures the face in the full image.
+//
 // What can be said depends on the pixels across a face. Below 3 there is only
 // presence. From 3 there are range and a coarse trend of temperature. From 20
 // there are the eyes, breathing and, with a [Reference], fever.
@@ -21,7 +29,7 @@ import (
 )
 
 const (
-	// A faster sensor's frames are averaged into looks, which quietens them.
+	// A faster sensor's frames are averaged into looks, which lowers their noise.
 	lookEvery = 95 * time.Millisecond
 	// No more time than this is credited to one look, whatever was dropped. The
 	// slowest sensors send an image every two seconds.
@@ -33,8 +41,8 @@ const (
 	// Someone who was there from the start takes this long to be noticed, and
 	// three times as long if they keep very still.
 	warmUp = 2 * time.Second
-	// What has not moved at all for this long is a kettle, not a person.
-	lifeless = 10 * time.Minute
+	// What has not moved at all for this long is taken for furniture.
+	motionless = 10 * time.Minute
 )
 
 // Analyser turns one sensor's images into reports.
@@ -93,6 +101,7 @@ func (a *Analyser) start(size image.Point, now frame.Time) {
 	a.face.reset()
 }
 
+// look analyses the frames since the last look, elapsed seconds ago.
 func (a *Analyser) look(picture *frame.Thermal, elapsed float64) (report perception.Heat) {
 	now, seen := picture.Time, a.grid.look()
 	if seen < leastSeen {
@@ -105,9 +114,9 @@ func (a *Analyser) look(picture *frame.Thermal, elapsed float64) (report percept
 	a.room.update(a.grid.cells, elapsed)
 	a.room.reveal(a.grid.width)
 	heads := a.finder.find(a.room.warmth)
-	if a.room.shelter(heads, a.grid.width, a.finder.zoom) || len(heads) == 0 {
+	if a.room.protect(heads, a.grid.width, a.finder.zoom) || len(heads) == 0 {
 		a.moved = now
-	} else if now.Sub(a.moved) > lifeless {
+	} else if now.Sub(a.moved) > motionless {
 		a.room.absorb()
 	}
 	inView := a.who.update(heads, now, elapsed)

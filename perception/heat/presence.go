@@ -60,11 +60,12 @@ func newPresence(options Options, canvas image.Rectangle, pointsPerPixel float64
 	horizon := frame.Metres(atOneMetre / pointsPerPixel / leastResolved)
 	resolved := horizon >= zone.Reach
 	zone.Far = min(zone.Far, horizon)
-	// Whoever may be within reach has the benefit of the doubt.
+	// The reach is widened by the error of the range, so that nobody within it is missed.
 	zone.Reach = min(frame.Metres(atOneMetre/max(atOneMetre/float64(zone.Reach)-blur, 1)), zone.Far)
 	return presence{zone: zone, canvas: canvas, focal: focal, blur: blur, stayed: -frame.Time(time.Hour), resolved: resolved}
 }
 
+// rangeOf takes the camera for a pinhole, and every head to be headWidth wide.
 func (p *presence) rangeOf(h head) frame.Metres {
 	return headWidth * frame.Metres(p.focal/(float64(h.box.Dx())-p.blur))
 }
@@ -113,6 +114,7 @@ func (p *presence) update(heads []head, now frame.Time, elapsed float64) bool {
 	return found
 }
 
+// dwellOf returns how long a head must stay in one place for presence to begin.
 func (p *presence) dwellOf(h head) time.Duration {
 	switch {
 	case !p.resolved:
@@ -150,6 +152,7 @@ func (p *presence) pick(heads []head) (best head, found bool) {
 	return best, most > 0
 }
 
+// staysAt reports whether a head is about where, and as large as, the anchor.
 func (p *presence) staysAt(h head) bool {
 	if !p.resolved {
 		return true

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/internal/rhythm"
@@ -30,7 +32,8 @@ const (
 	usualBreathing   = 14
 )
 
-// chest measures the millimetres by which a standing person moves.
+// chest measures the millimetres by which a standing person moves, by arctangent
+// demodulation.
 //
 // In the I/Q plane their cell's echo turns about the clutter in that cell, one
 // turn for each half wavelength, so the angle about a fitted circle's centre is
@@ -67,7 +70,7 @@ func (c *chest) measure(h *history, cell int, from frame.Time, carrier frame.Her
 		return false
 	}
 	path, watched := fitArc(c.points), report.Time.Sub(c.times[0])
-	turned, steady := c.unwind(path.centre)
+	turned, steady := c.unwrap(path.centre)
 	if !(steady > 0) || math.IsNaN(turned) {
 		return false
 	}
@@ -82,16 +85,16 @@ func (c *chest) measure(h *history, cell int, from frame.Time, carrier frame.Her
 	var breaths float64
 	if report.Breathing, breaths = c.breathing(steady); watched >= leastSway {
 		first, _ := slices.BinarySearch(c.times, report.Time.Add(-mostSway))
-		radians := math.Sqrt(max(variance(c.moves[first:])-breaths, 0))
+		radians := math.Sqrt(max(stat.PopVariance(c.moves[first:], nil)-breaths, 0))
 		quality := steady * perception.Quality(path.roundness*min(watched.Seconds()/mostSway.Seconds(), 1))
 		report.Sway = perception.Observe(frame.Metres(radians*wavelength(carrier)/(4*math.Pi)), quality)
 	}
 	return true
 }
 
-// unwind sets the moves to the points' angles about a centre. It returns how far
+// unwrap sets the moves to the points' angles about a centre. It returns how far
 // they turned in all, and how free of jumps they were.
-func (c *chest) unwind(centre complex128) (turned float64, steady perception.Quality) {
+func (c *chest) unwrap(centre complex128) (turned float64, steady perception.Quality) {
 	c.moves = c.moves[:len(c.points)]
 	var angle, slips float64
 	for i, point := range c.points {
@@ -114,20 +117,10 @@ func (c *chest) breathing(quality perception.Quality) (rate perception.Observati
 	found, depth := c.breath.Rate()
 	breaths = depth * depth / 2
 	slowness := max(usualBreathing/float64(found.Value), 1)
-	if !found.Known() || breaths < leastBreathShare*slowness*slowness*(variance(c.moves)-trend(c.moves)) {
+	if !found.Known() || breaths < leastBreathShare*slowness*slowness*(stat.PopVariance(c.moves, nil)-trend(c.moves)) {
 		return rate, 0
 	}
 	return perception.Observe(found.Value, found.Quality*quality), breaths
-}
-
-func variance(values []float64) float64 {
-	var sum, squares float64
-	for _, value := range values {
-		value -= values[0]
-		sum, squares = sum+value, squares+value*value
-	}
-	n := float64(len(values))
-	return squares/n - sum*sum/(n*n)
 }
 
 // trend returns the part of the variance that a straight line explains, as when

@@ -26,7 +26,7 @@ type moments struct {
 
 // clutter separates what moves from what does not. Over a short window the mean
 // of a cell is its clutter and the variance is its motion. Nothing is learnt for
-// longer, so nobody is ever taken for furniture and nobody leaves a ghost.
+// longer, so a still person never becomes clutter, and one who has left leaves no trace.
 type clutter struct {
 	blocks [lastingBlocks][]moments // a ring
 	frames [lastingBlocks]int
@@ -78,6 +78,7 @@ func (c *clutter) add(profile []complex64, now frame.Time) bool {
 	return ready
 }
 
+// measure sums the blocks into each cell's recent and lasting variance, and its floor.
 func (c *clutter) measure() {
 	clear(c.total)
 	frames := 0.0

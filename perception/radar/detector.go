@@ -19,7 +19,7 @@ const (
 	LeastLooks = 2
 	// A person further than this from those in the fit, in standard deviations
 	// of any feature, is something of which the detector knows nothing.
-	strangest = 5
+	maxDeviation = 5
 )
 
 // Detector weighs [Looks] as evidence of a carried object. It is a logistic
@@ -89,31 +89,32 @@ func (d *Detector) Weigh(looks *Looks) (unknown perception.Observation[perceptio
 	if looks.count < LeastLooks {
 		return unknown
 	}
-	evidence, strangeness := d.score(looks)
-	if !(strangeness <= strangest) || math.IsNaN(evidence) {
+	evidence, deviation := d.score(looks)
+	if !(deviation <= maxDeviation) || math.IsNaN(evidence) {
 		return unknown
 	}
-	quality := perception.Quality(maturity(looks))
+	quality := perception.Quality(lookWeight(looks))
 	if d.Simulated {
 		quality /= 2
 	}
 	return perception.Observe(min(max(perception.LogRatio(evidence), -d.Limit), d.Limit), quality)
 }
 
-func (d *Detector) score(looks *Looks) (evidence, strangeness float64) {
+func (d *Detector) score(looks *Looks) (evidence, deviation float64) {
 	evidence = d.Bias
 	for i, x := range looks.features() {
 		term := d.Terms[i]
 		z := (x - term.Mean) / term.Scale
-		evidence += term.Linear*z + term.Square*bowl(z)
-		strangeness = max(strangeness, math.Abs(z))
+		evidence += term.Linear*z + term.Square*clippedSquare(z)
+		deviation = max(deviation, math.Abs(z))
 	}
-	return evidence * maturity(looks), strangeness
+	return evidence * lookWeight(looks), deviation
 }
 
-// bowl is a square that is centred, and levels off for outliers.
-func bowl(z float64) float64 { return min(z*z, 9) - 1 }
+// clippedSquare is a square that is centred, and levels off for outliers.
+func clippedSquare(z float64) float64 { return min(z*z, 9) - 1 }
 
-// maturity grows towards 1. Looks at one body are far from independent, so their
+// lookWeight scales the evidence, and grows towards 1 with the number of looks.
+// Looks at one body are far from independent, so their
 // evidence is averaged, never added.
-func maturity(looks *Looks) float64 { return float64(looks.count) / float64(looks.count+2) }
+func lookWeight(looks *Looks) float64 { return float64(looks.count) / float64(looks.count+2) }

@@ -1,10 +1,12 @@
 package radar
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/integrate"
+	"gonum.org/v1/gonum/stat"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/perception"
@@ -67,6 +69,7 @@ func Fit(examples []Example) (*Detector, []Scored, error) {
 	return d, heldOut, nil
 }
 
+// crossValidate scores each example by a detector that was fitted without that person.
 func crossValidate(examples []Example) ([]Scored, error) {
 	fold := map[int]int{}
 	for _, e := range examples {
@@ -113,11 +116,11 @@ func regress(examples []Example) *Detector {
 	}
 	d.standardise(stages)
 	for i, looks := range stages {
-		m := maturity(looks)
+		m := lookWeight(looks)
 		rows[i].x = append(make([]float64, 0, 1+2*features), m)
 		for j, x := range looks.features() {
 			z := (x - d.Terms[j].Mean) / d.Terms[j].Scale
-			rows[i].x = append(rows[i].x, m*z, m*bowl(z))
+			rows[i].x = append(rows[i].x, m*z, m*clippedSquare(z))
 		}
 	}
 	weights := logistic(rows)
@@ -133,9 +136,9 @@ func (d *Detector) standardise(stages []*Looks) {
 	for j := range d.Terms {
 		for i, looks := range stages {
 			column[i] = looks.features()[j]
-			d.Terms[j].Mean += column[i] / float64(len(stages))
 		}
-		d.Terms[j].Scale = math.Sqrt(max(variance(column), 1e-12))
+		mean, variance := stat.PopMeanVariance(column, nil)
+		d.Terms[j].Mean, d.Terms[j].Scale = mean, math.Sqrt(max(variance, 1e-12))
 	}
 }
 
@@ -148,7 +151,7 @@ func (d *Detector) shrink(by float64) {
 }
 
 // calibration returns the factor, at most 1, that makes held-out scores into
-// honest log ratios. It is 0 for a detector that learnt nothing.
+// calibrated log ratios. It is 0 for a detector that learnt nothing.
 func calibration(heldOut []Scored) float64 {
 	rows := make([]row, len(heldOut))
 	for i, s := range heldOut {
@@ -198,31 +201,19 @@ type Scored struct {
 // ROC returns the shares of false alarms and of hits at every threshold, from
 // the strictest. There must be people of both kinds.
 func ROC(people []Scored) (falseAlarms, hits []float64) {
-	people = slices.SortedFunc(slices.Values(people), func(a, b Scored) int { return cmp.Compare(b.Score, a.Score) })
-	falseAlarms, hits = []float64{0}, []float64{0}
-	var clean, carrying float64
+	scores, carrying := make([]float64, len(people)), make([]bool, len(people))
 	for i, person := range people {
-		if person.Carrying {
-			carrying++
-		} else {
-			clean++
-		}
-		if i+1 == len(people) || people[i+1].Score != person.Score {
-			falseAlarms, hits = append(falseAlarms, clean), append(hits, carrying)
-		}
+		scores[i], carrying[i] = person.Score, person.Carrying
 	}
-	for i := range hits {
-		falseAlarms[i] /= clean
-		hits[i] /= carrying
-	}
+	stat.SortWeightedLabeled(scores, carrying, nil)
+	hits, falseAlarms, _ = stat.ROC(nil, scores, carrying, nil)
 	return falseAlarms, hits
 }
 
 // AUC returns the area under the ROC curve: 0.5 is chance.
-func AUC(people []Scored) (area float64) {
-	falseAlarms, hits := ROC(people)
-	for i := 1; i < len(hits); i++ {
-		area += (falseAlarms[i] - falseAlarms[i-1]) * (hits[i] + hits[i-1]) / 2
+func AUC(people []Scored) float64 {
+	if len(people) == 0 {
+		return 0
 	}
-	return area
+	return integrate.Trapezoidal(ROC(people))
 }

@@ -84,8 +84,8 @@ func (h *history) variance(cell int, from frame.Time) float64 {
 	return math.Abs(real(h.covariance(cell, cell, from)))
 }
 
-// liveliest returns the cell that has moved most, of those next to a given one.
-func (h *history) liveliest(about int, from frame.Time) int {
+// mostActive returns the cell that has moved most, of those next to a given one.
+func (h *history) mostActive(about int, from frame.Time) int {
 	best, most := min(about, h.cells-1), 0.0
 	for cell := max(about-1, 0); cell <= min(about+1, h.cells-1); cell++ {
 		if p := h.variance(cell, from); p > most {

@@ -6,6 +6,14 @@
 // person, and looks at their echo once a second while they stand in the [Zone].
 // A [Detector] weighs those looks as evidence of a carried object.
 //
+// A frame passes through these types in turn:
+//
+//   - receiver brings it to baseband, as a profile of cells about 5 cm deep;
+//   - clutter gives the power of the motion in each cell;
+//   - tracker follows the nearest peak of that power;
+//   - gait measures a walk, and chest the breathing and sway of someone who stands,
+//     from the history of the last half minute's profiles.
+//
 // The radar measures range only. It cannot tell left from right, or part two
 // people at the same range. The built-in detector is proven only in simulation;
 // [Fit] makes one from a site's own recordings.
@@ -29,7 +37,7 @@ const (
 	// lookEvery is how often a standing person is measured.
 	lookEvery = time.Second
 	// A second person is counted once they are this many looks ahead.
-	companyLooks = 3
+	secondLooks = 3
 	// This is left of any quality while the receiver clips.
 	clippedQuality = 0.25
 )
@@ -53,7 +61,7 @@ type Analyser struct {
 	// stood is when the person in the zone came to a stop, at that range.
 	stood   frame.Time
 	stoodAt frame.Metres
-	company int // looks that showed a second person, less those that did not
+	second  int // looks that showed a second person, less those that did not
 	looks   Looks
 	report  perception.Radar
 }
@@ -70,7 +78,7 @@ func New(options Options) *Analyser {
 // Reset forgets what was measured of the traveller. It keeps the room, and
 // whether someone is in it.
 func (a *Analyser) Reset() {
-	a.looks, a.company, a.stood, a.looked = Looks{}, 0, a.heard, a.heard
+	a.looks, a.second, a.stood, a.looked = Looks{}, 0, a.heard, a.heard
 	r := a.report
 	a.report = perception.Radar{Present: r.Present, Range: r.Range, Motion: r.Motion, People: r.People}
 	a.report.People.Value = min(r.People.Value, 1)
@@ -190,13 +198,13 @@ func (a *Analyser) follow(now frame.Time) {
 	switch {
 	case a.inZone:
 		people := 1
-		if a.company >= companyLooks {
+		if a.second >= secondLooks {
 			people = 2
 		}
 		// Someone at the same range as another, or in their shadow, is missed.
 		a.report.Present, a.report.People = perception.Observe(true, quality), perception.Observe(people, quality/2)
 	case now.Sub(a.began) >= warmUp && a.zone.Far > t.first:
-		a.company = 0
+		a.second = 0
 		a.report.Present, a.report.People = perception.Observe(false, 1), perception.Observe(0, 1)
 	}
 }
@@ -206,25 +214,25 @@ func (a *Analyser) look(now frame.Time) {
 	a.looked = now
 	t := &a.tracker
 	from := max(a.stood, now.Add(-30*time.Second))
-	cell := a.history.liveliest(t.cellAt(t.person.at), from)
+	cell := a.history.mostActive(t.cellAt(t.person.at), from)
 	if !a.chest.measure(a.history, cell, from, a.layout.carrier, &a.report) {
 		a.stood = now
 		return
 	}
-	if now < a.clippedUntil { // It would pass for an object, or for company.
+	if now < a.clippedUntil { // It would pass for an object, or for a second person.
 		return
 	}
-	if now.Sub(a.stood) >= leastCompany {
-		if accompanied(t.axis, a.clutter, a.history, cell, t.cellAt(a.zone.Far), a.report.Sway.Value, max(a.stood, now.Add(-mostCompany))) {
-			a.company = min(a.company+1, 2*companyLooks)
+	if now.Sub(a.stood) >= leastSecondTime {
+		if hasSecondPerson(t.axis, a.clutter, a.history, cell, t.cellAt(a.zone.Far), a.report.Sway.Value, max(a.stood, now.Add(-mostSecondTime))) {
+			a.second = min(a.second+1, 2*secondLooks)
 		} else {
-			a.company = max(a.company-1, 0)
+			a.second = max(a.second-1, 0)
 		}
 	}
 	// Another body would pass for an object.
-	if a.company < companyLooks && t.person.strength > obvious {
+	if a.second < secondLooks && t.person.strength > obvious {
 		from = now.Add(-lookEvery)
-		if look, ok := lookAt(t.axis, a.history, a.history.liveliest(cell, from), from); ok {
+		if look, ok := lookAt(t.axis, a.history, a.history.mostActive(cell, from), from); ok {
 			a.looks.add(look)
 		}
 	}

@@ -40,7 +40,8 @@ func (a axis) cellAt(r frame.Metres) int {
 	return int(min(max(math.Round(float64((r-a.first)/a.size)), 0), float64(a.cells-1)))
 }
 
-// receiver turns frames of any layout into baseband cells about 5 cm deep.
+// receiver turns frames of any layout into baseband cells about 5 cm deep. It is a
+// digital down-converter: mixer, low-pass filter and decimation in one pass.
 type receiver struct {
 	layout
 	axis
@@ -96,7 +97,7 @@ func (r *receiver) receive(bins []complex64) bool {
 	return total > 0 && total < math.Inf(1)
 }
 
-// clipped reports whether a frame sits on the rails of its converter.
+// clipped reports whether a frame saturates its converter.
 func clipped(bins []complex64) bool {
 	var peak float32
 	count := 0

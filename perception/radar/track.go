@@ -10,7 +10,7 @@ import (
 
 // Thresholds are ratios of power.
 const (
-	stirring   = 2.5 // over the floor: not surely empty
+	active     = 2.5 // over the floor: not surely empty
 	detectable = 10
 	obvious    = 100
 	// An echo with this share of the strongest one, after allowing for range, is
@@ -75,42 +75,42 @@ func (t *track) near(e echo) bool {
 // echoes, by way of the floor and the walls.
 type tracker struct {
 	axis
-	nearest frame.Metres
-	person  track
-	rival   track // an echo elsewhere, which takes over if it lasts
-	motion  perception.Motion
-	changed frame.Time // when the motion last did
+	nearest   frame.Metres
+	person    track
+	candidate track // an echo elsewhere, which takes over if it lasts
+	motion    perception.Motion
+	changed   frame.Time // when the motion last did
 }
 
 func (t *tracker) found() bool { return t.person.belief >= 1 }
 
-// likeliest returns the person's track or, before there is one, the rival.
+// likeliest returns the person's track or, before there is one, the candidate.
 func (t *tracker) likeliest() *track {
 	if t.found() {
 		return &t.person
 	}
-	return &t.rival
+	return &t.candidate
 }
 
 // update takes new powers, and reports whether the track jumped or was lost.
 func (t *tracker) update(c *clutter, now frame.Time, elapsed float64) (broken bool) {
-	e, heard := t.listen(c)
+	e, heard := t.nearestEcho(c)
 	switch {
 	case heard && t.found() && t.person.near(e):
 		t.person.follow(e, now, elapsed)
-		t.rival.belief -= elapsed
-	case heard && t.rival.near(e):
-		t.rival.follow(e, now, elapsed)
+		t.candidate.belief -= elapsed
+	case heard && t.candidate.near(e):
+		t.candidate.follow(e, now, elapsed)
 	case heard:
-		t.rival = track{at: e.at, belief: 1e-9, seen: now}
+		t.candidate = track{at: e.at, belief: 1e-9, seen: now}
 	default:
-		t.rival.belief -= elapsed / confirmFaint
+		t.candidate.belief -= elapsed / confirmFaint
 	}
 	if t.person.seen != now {
 		t.person.speed *= 1 - min(elapsed, 1)
 	}
-	if t.rival.belief >= 1 {
-		t.person, t.rival, broken = t.rival, track{}, true
+	if t.candidate.belief >= 1 {
+		t.person, t.candidate, broken = t.candidate, track{}, true
 	} else if t.found() && now.Sub(t.person.seen) > coast {
 		t.person, broken = track{}, true
 	}
@@ -129,13 +129,13 @@ func (t *tracker) update(c *clutter, now frame.Time, elapsed float64) (broken bo
 	return broken
 }
 
-// listen returns the nearest person's echo.
-func (t *tracker) listen(c *clutter) (echo, bool) {
+// nearestEcho returns the nearest person's echo.
+func (t *tracker) nearestEcho(c *clutter) (echo, bool) {
 	quick, moving := t.nearestPeak(c.recent, c.floor)
 	slow, breathing := t.nearestPeak(c.lasting, c.floor)
-	// The lasting powers also show where someone was, so the cell must still stir.
+	// The lasting powers also show where someone was, so the cell must still have motion.
 	cell := t.cellAt(slow.at)
-	breathing = breathing && c.recent[cell] > stirring*c.floor[cell] && c.recent[cell] > c.lasting[cell]/300
+	breathing = breathing && c.recent[cell] > active*c.floor[cell] && c.recent[cell] > c.lasting[cell]/300
 	still := t.found() && t.motion == perception.Standing && t.person.near(slow)
 	// Between two breaths a still person's echo is fainter than the queue's.
 	if breathing && (!moving || still && quick.at > slow.at+gate) {
@@ -149,20 +149,20 @@ func (t *tracker) nearestPeak(powers, floor []float64) (echo, bool) {
 	var strongest float64
 	for cell := from; cell < t.cells; cell++ {
 		if powers[cell] > detectable*floor[cell] {
-			strongest = max(strongest, t.levelled(powers, cell))
+			strongest = max(strongest, t.rangeCorrected(powers, cell))
 		}
 	}
 	for cell := from; cell < t.cells; cell++ {
-		if powers[cell] > detectable*floor[cell] && t.levelled(powers, cell) > credible*strongest && isPeak(powers[from:], cell-from) {
+		if powers[cell] > detectable*floor[cell] && t.rangeCorrected(powers, cell) > credible*strongest && isPeak(powers[from:], cell-from) {
 			return echo{t.rangeOf(float64(cell) + vertex(powers, cell)), powers[cell] / floor[cell]}, true
 		}
 	}
 	return echo{}, false
 }
 
-// levelled scales a cell's power so that a person gives about the same at any range.
+// rangeCorrected scales a cell's power so that a person gives about the same at any range.
 // A body is large beside these ranges, and returns more like a wall than a point.
-func (a axis) levelled(powers []float64, cell int) float64 {
+func (a axis) rangeCorrected(powers []float64, cell int) float64 {
 	r := float64(a.rangeOf(float64(cell)))
 	return powers[cell] * r * r
 }
@@ -177,7 +177,8 @@ func isPeak(powers []float64, cell int) bool {
 	return true
 }
 
-// vertex returns how far from a cell the top of its peak is, in cells.
+// vertex returns how far from a cell the top of its peak is, in cells, by a
+// parabola through the logarithms of three powers.
 func vertex(powers []float64, cell int) float64 {
 	if cell == 0 || cell == len(powers)-1 {
 		return 0

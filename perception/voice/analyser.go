@@ -13,13 +13,13 @@ import (
 // Analyser follows one microphone. It is not safe for concurrent use.
 type Analyser struct {
 	options Options
-	intake  intake
+	framer  framer
 	tracker *track.Tracker
 	gate    gate
 	stamps  [32]stamp // of the hops that await a verdict
 	hops    uint
 
-	deafFrom, deafUntil frame.Time
+	mutedFrom, mutedUntil frame.Time
 
 	speaking    bool
 	spokenUntil frame.Time
@@ -28,7 +28,7 @@ type Analyser struct {
 	latest      perception.Voice
 	voiced      float32 // the probability behind the latest pitch
 
-	all       tally
+	all       totals
 	interview interview
 }
 
@@ -40,10 +40,10 @@ type moment struct {
 	speaking bool
 	gap      bool    // only noise, or a voice from outside the zone
 	pitch    float64 // 0 if unvoiced
-	// likeness is the correlation of a spoken frame with the next period.
-	likeness float64
-	peak     float64 // its sample furthest from zero
-	spectrum *track.Spectrum
+	// correlation is that of a spoken frame with the next period.
+	correlation float64
+	peak        float64 // its sample furthest from zero
+	spectrum    *track.Spectrum
 	// cycles holds a whole voiced stretch's, on the frame that ends it.
 	cycles cycleSums
 }
@@ -69,10 +69,10 @@ func New(options Options) *Analyser {
 // Reset forgets the speaker, their baseline and any call to Listen or Ignore,
 // and overwrites all the sound that the analyser holds.
 func (a *Analyser) Reset() {
-	a.intake.wipe()
+	a.framer.wipe()
 	a.tracker.Wipe()
 	*a = Analyser{
-		options: a.options, intake: a.intake, tracker: a.tracker,
+		options: a.options, framer: a.framer, tracker: a.tracker,
 		gate: gate{zone: a.options.Zone.withDefaults(), open: a.options.Everyone},
 	}
 }
@@ -81,13 +81,13 @@ func (a *Analyser) Reset() {
 // that has been judged. Blocks at under 4 or over 384 kHz give only unknowns.
 func (a *Analyser) Analyse(block *frame.Audio) perception.Voice {
 	seconds := float64(len(block.Samples)) / float64(block.Rate)
-	if a.deaf(block.Time) && a.deaf(block.Time+frame.Seconds(seconds)) || !a.intake.begin(block) {
+	if a.muted(block.Time) && a.muted(block.Time+frame.Seconds(seconds)) || !a.framer.begin(block) {
 		a.latest = perception.Voice{Time: block.Time}
 		return a.latest
 	}
 	for samples := block.Samples; len(samples) > 0; {
 		var hop stamp
-		if samples, hop = a.intake.take(samples); hop.real && !a.deaf(hop.time) {
+		if samples, hop = a.framer.take(samples); hop.real && !a.muted(hop.time) {
 			a.step(hop)
 		}
 	}
@@ -96,8 +96,8 @@ func (a *Analyser) Analyse(block *frame.Audio) perception.Voice {
 
 // Flush judges the last moments of a recording, and ends any reply.
 func (a *Analyser) Flush() {
-	for i := range a.intake.hop { // Zeros would turn an offset into a click.
-		a.intake.hop[i] = a.intake.hop[track.Hop-1]
+	for i := range a.framer.hop { // Zeros would turn an offset into a click.
+		a.framer.hop[i] = a.framer.hop[track.Hop-1]
 	}
 	for range track.Lag + 1 {
 		a.step(stamp{})
@@ -109,8 +109,8 @@ func (a *Analyser) Flush() {
 // no cost. It is for when the kiosk itself speaks, or nobody is there. An
 // unfinished reply is abandoned.
 func (a *Analyser) Ignore(t frame.Time) {
-	if a.deafUntil != math.MaxInt64 {
-		a.deafFrom, a.deafUntil = t, math.MaxInt64
+	if a.mutedUntil != math.MaxInt64 {
+		a.mutedFrom, a.mutedUntil = t, math.MaxInt64
 	}
 	a.interview.listening = false
 }
@@ -118,18 +118,19 @@ func (a *Analyser) Ignore(t frame.Time) {
 // Resume ends an Ignore, once the echo of what the kiosk said up to t has died.
 func (a *Analyser) Resume(t frame.Time) {
 	const echo = 100 * time.Millisecond
-	a.deafUntil = min(a.deafUntil, t.Add(echo))
+	a.mutedUntil = min(a.mutedUntil, t.Add(echo))
 }
 
-func (a *Analyser) deaf(t frame.Time) bool { return t >= a.deafFrom && t < a.deafUntil }
+func (a *Analyser) muted(t frame.Time) bool { return t >= a.mutedFrom && t < a.mutedUntil }
 
 // Speech sums up all the speech in the zone since the last Reset.
 func (a *Analyser) Speech() perception.Speech { return a.all.summary(a.levels.noise()) }
 
+// step takes one hop, and accounts for the frame that is track.Lag hops older.
 func (a *Analyser) step(hop stamp) {
 	a.hops++
 	a.stamps[a.hops%uint(len(a.stamps))] = hop
-	a.gate.hear(a.tracker.Hear(&a.intake.hop))
+	a.gate.hear(a.tracker.Push(&a.framer.hop))
 	var verdict track.Verdict
 	if a.gate.awake() {
 		verdict = a.tracker.Judge()
@@ -148,7 +149,7 @@ func (a *Analyser) step(hop stamp) {
 func (a *Analyser) stampOfVerdict() stamp {
 	at := func(back uint) stamp { return a.stamps[(a.hops-back)%uint(len(a.stamps))] }
 	s := at(track.Lag)
-	s.real = s.real && !a.deaf(s.time)
+	s.real = s.real && !a.muted(s.time)
 	s.clipped = s.clipped || at(track.Lag+1).clipped
 	for back := uint(track.Lag - 1); back <= track.Lag+2; back++ {
 		s.broken = s.broken || at(back).broken
@@ -156,6 +157,7 @@ func (a *Analyser) stampOfVerdict() stamp {
 	return s
 }
 
+// measure refines the tracker's verdict on the wave itself.
 func (a *Analyser) measure(verdict *track.Verdict) moment {
 	m := moment{stamp: a.stampOfVerdict(), spectrum: a.tracker.Spectrum()}
 	m.level = dsp.Level(m.spectrum.Power)
@@ -165,12 +167,12 @@ func (a *Analyser) measure(verdict *track.Verdict) moment {
 
 	dominant := m.level > max(verdict.Peak-6, faintestTone)
 	if m.live && admitted && (dominant || verdict.Voiced > 0.5 || verdict.Speech > speechEnds) {
-		pitch, m.likeness = refinePitch(sound, cyclesReach, verdict.Pitch)
-		window := sound[cyclesReach-likenessWindow/2:][:likenessWindow]
+		pitch, m.correlation = refinePitch(sound, cyclesReach, verdict.Pitch)
+		window := sound[cyclesReach-correlationWindow/2:][:correlationWindow]
 		m.peak = float64(window[strongest(window)])
 	}
 	// A wave that repeats almost exactly has a pitch, however unlike a voice it is.
-	if dominant && m.likeness > 0.95 {
+	if dominant && m.correlation > 0.95 {
 		verdict.Voiced, verdict.Speech = 1, 1
 	}
 	if verdict.Voiced > 0.5 {
@@ -182,7 +184,7 @@ func (a *Analyser) measure(verdict *track.Verdict) moment {
 	// Cycles are marked wherever the wave repeats, which the soft ends of a voiced
 	// sound do, and a voice buried in noise does not. As in Praat, the faintest
 	// sound is left out.
-	if repeats := m.likeness > 0.7 || m.pitch > 0 && m.likeness > 0.35; !repeats || m.level < verdict.Peak-30 {
+	if repeats := m.correlation > 0.7 || m.pitch > 0 && m.correlation > 0.35; !repeats || m.level < verdict.Peak-30 {
 		pitch = 0
 	}
 	m.cycles = a.cycles.add(sound, cyclesReach, pitch)

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/perception"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 const testRate = 16000
@@ -37,10 +37,10 @@ func analyse(sound []float32, rate frame.Hertz) (perception.Speech, []perception
 
 // sentence is three seconds of a quiet hall, with speech from 0.5 s.
 func sentence(seed uint64, rate frame.Hertz) []float32 {
-	sound, speaker := make([]float32, 3*int(rate)), speech.NewSpeaker(speech.RandomVoice(seed), rate, seed)
-	speaker.Say(2*time.Second, speech.Manner{})
+	sound, speaker := make([]float32, 3*int(rate)), synth.NewSpeaker(synth.RandomVoice(seed), rate, seed)
+	speaker.Say(2*time.Second, synth.Manner{})
 	speaker.Add(sound[int(rate)/2:])
-	speech.NewHall(speech.Ambience{Air: 1}, rate, seed).Add(sound, speech.QuietHall-10)
+	synth.NewHall(synth.Ambience{Air: 1}, rate, seed).Add(sound, synth.QuietHall-10)
 	return sound
 }
 
@@ -77,14 +77,14 @@ func TestPitchOfSpeechInALoudHall(t *testing.T) {
 	var wrong, frames int
 	for i, rate := range []frame.Hertz{8000, 16000, 44100, 48000} {
 		seed, hop := uint64(i), int(rate)/100
-		speaker := speech.NewSpeaker(speech.VoiceAt(frame.Hertz(100+100*i), seed), rate, seed)
-		speaker.Say(2500*time.Millisecond, speech.Manner{})
+		speaker := synth.NewSpeaker(synth.VoiceAt(frame.Hertz(100+100*i), seed), rate, seed)
+		speaker.Say(2500*time.Millisecond, synth.Manner{})
 		sound, truths := make([]float32, 300*hop), make([]frame.Hertz, 300)
 		for k := 50; k < len(truths); k++ {
 			truths[k] = speaker.Truth().Pitch
 			speaker.Add(sound[k*hop:][:hop])
 		}
-		speech.NewHall(speech.Terminal, rate, seed).Add(sound, speech.LoudHall)
+		synth.NewHall(synth.Terminal, rate, seed).Add(sound, synth.LoudHall)
 		_, reports := analyse(sound, rate)
 		for k := range (len(reports) + 1) / 2 {
 			report := reports[2*k]
@@ -148,7 +148,7 @@ func TestLevelsAndTimbre(t *testing.T) {
 
 func TestRhythm(t *testing.T) {
 	// Two phrases of five syllables in 1.25 s, with 0.5 s between.
-	vowel := speech.NewSpeaker(speech.RandomVoice(2), testRate, 2)
+	vowel := synth.NewSpeaker(synth.RandomVoice(2), testRate, 2)
 	vowel.Sustain(4 * time.Second)
 	sound := make([]float32, 4*testRate)
 	vowel.Add(sound)
@@ -159,7 +159,7 @@ func TestRhythm(t *testing.T) {
 		}
 		sound[i] *= float32(envelope)
 	}
-	speech.NewHall(speech.Ambience{Air: 1}, testRate, 2).Add(sound, speech.QuietHall-10)
+	synth.NewHall(synth.Ambience{Air: 1}, testRate, 2).Add(sound, synth.QuietHall-10)
 	if s, _ := analyse(sound, testRate); math.Abs(s.Rate.Value-4) > 0.3 || s.Pauses.Value != 1 || math.Abs(s.Pausing.Value-1.0/6) > 0.04 {
 		t.Errorf("rate %v, pauses %v, pausing %v", s.Rate, s.Pauses, s.Pausing)
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/speech"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 // BenchmarkSecond reports the time taken by one second of sound, in 20 ms blocks.
@@ -16,11 +16,11 @@ func BenchmarkSecond(b *testing.B) {
 			b.Run(fmt.Sprint(state, "/", rate), func(b *testing.B) {
 				const seconds = 10
 				sound, analyser := make([]float32, seconds*int(rate)), New(Options{})
-				speech.NewHall(speech.Terminal, rate, 1).Add(sound, speech.QuietHall)
+				synth.NewHall(synth.Terminal, rate, 1).Add(sound, synth.QuietHall)
 				switch state {
 				case "speech":
-					speaker := speech.NewSpeaker(speech.RandomVoice(1), rate, 1)
-					speaker.Say(seconds*time.Second, speech.Manner{})
+					speaker := synth.NewSpeaker(synth.RandomVoice(1), rate, 1)
+					speaker.Say(seconds*time.Second, synth.Manner{})
 					speaker.Add(sound)
 				case "ignored":
 					analyser.Ignore(0)

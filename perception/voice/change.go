@@ -56,9 +56,9 @@ func Compare(baseline, now *perception.Speech) (c perception.SpeechChange, arous
 	const semitonesPerDecibel, decibelsPerDecibel = 0.1, 0.5
 	rise := noiseRise(baseline, now)
 	return c, combine(c.Pitch.Quality*sameVoice(baseline, now), []weighted{
-		{excuse(c.Pitch, rise*semitonesPerDecibel/(chance*pitchSpread)), 1},
-		{excuse(c.Loudness, rise*decibelsPerDecibel/(chance*loudnessSpread)), 0.5},
-		{excuse(c.Tilt, rise*decibelsPerDecibel/(chance*tiltSpread)), 0.25},
+		{discount(c.Pitch, rise*semitonesPerDecibel/(chance*pitchSpread)), 1},
+		{discount(c.Loudness, rise*decibelsPerDecibel/(chance*loudnessSpread)), 0.5},
+		{discount(c.Tilt, rise*decibelsPerDecibel/(chance*tiltSpread)), 0.25},
 		{c.Rate, 0.15},
 	})
 }
@@ -74,9 +74,11 @@ func Slurring(s *perception.Speech) perception.Observation[perception.Deviation]
 	})
 }
 
-// chanceVariance is 1 for two seconds of speech.
+// chanceVariance is how much a measure varies with the words alone, relative to
+// two seconds of speech.
 func chanceVariance(d time.Duration) float64 { return 0.5 + 1/max(d.Seconds(), 0.1) }
 
+// fine reports whether speech is clean enough to compare its timbre and voice quality.
 func fine(s *perception.Speech) bool { return s.Harmonicity.Quality >= trustedFine }
 
 // sameVoice is 0 where the pitch may be that of someone in the crowd: in loud
@@ -97,8 +99,8 @@ func noiseRise(baseline, now *perception.Speech) float64 {
 	return float64(max(now.Noise.Value-max(baseline.Noise.Value, baseline.Loudness.Value-unnoticed), 0))
 }
 
-// excuse takes up to an allowance off a rise.
-func excuse(d deviation, allowance float64) deviation {
+// discount lowers a positive deviation by at most an allowance, and never below zero.
+func discount(d deviation, allowance float64) deviation {
 	d.Value -= min(max(d.Value, 0), perception.Deviation(allowance))
 	return d
 }

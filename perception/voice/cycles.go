@@ -64,7 +64,7 @@ func (c *cycles) add(sound []float32, at int, pitch float64) (sums cycleSums) {
 // mark returns the same point in each cycle of the stretch whose first frame is
 // at sound[first].
 func (c *cycles) mark(sound []float32, first int) []float64 {
-	const weakest, weakestAtEdge = 0.3, 0.7 // likeness of neighbouring cycles
+	const weakest, weakestAtEdge = 0.3, 0.7 // correlation of neighbouring cycles
 	from, to := float64(first-track.Hop/2), float64(first+c.frames*track.Hop-track.Hop/2)
 	periodAt := func(at float64) float64 { return c.periods[min(max(int((at-from)/track.Hop), 0), c.frames-1)] }
 
@@ -77,11 +77,11 @@ func (c *cycles) mark(sound []float32, first int) []float64 {
 		for at := anchor; at >= from && at <= to && len(marks) < cap(marks); {
 			period := periodAt(at)
 			near, far := way*0.8*period, way*1.25*period
-			lag, likeness, found := bestLag(sound, int(at-period/2+0.5), int(period)+1, min(near, far), max(near, far))
+			lag, correlation, found := bestLag(sound, int(at-period/2+0.5), int(period)+1, min(near, far), max(near, far))
 			if !found {
-				lag, likeness = way*period, 0
+				lag, correlation = way*period, 0
 			}
-			if at += lag; likeness > weakestAtEdge || likeness > weakest && at >= from && at <= to {
+			if at += lag; correlation > weakestAtEdge || correlation > weakest && at >= from && at <= to {
 				marks = append(marks, at)
 			}
 		}

@@ -5,19 +5,19 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/perception/voice"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 // A traveller answers two questions, the second in some agitation.
 func Example() {
 	const rate = 16000
-	traveller := speech.NewSpeaker(speech.RandomVoice(1), rate, 1)
-	hall := speech.NewHall(speech.Terminal, rate, 1)
+	traveller := synth.NewSpeaker(synth.RandomVoice(1), rate, 1)
+	hall := synth.NewHall(synth.Terminal, rate, 1)
 	block := frame.Audio{Rate: rate, Samples: make([]float32, rate/50)}
 
 	analyser := voice.New(voice.Options{})
-	for _, manner := range []speech.Manner{{}, {Arousal: 1}} {
+	for _, manner := range []synth.Manner{{}, {Arousal: 1}} {
 		analyser.Listen(block.Time)
 		for i := range 250 {
 			if i == 25 {
@@ -25,7 +25,7 @@ func Example() {
 			}
 			clear(block.Samples)
 			traveller.Add(block.Samples)
-			hall.Add(block.Samples, speech.QuietHall)
+			hall.Add(block.Samples, synth.QuietHall)
 
 			analyser.Analyse(&block)
 			if answer, ok := analyser.Answer(); ok {

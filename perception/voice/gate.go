@@ -18,11 +18,12 @@ type gate struct {
 }
 
 const (
-	foresight  = track.Lag - track.EvidenceLag // frames
+	lookAhead  = track.Lag - track.EvidenceLag // frames
 	nearHold   = 30                            // frames after a strong syllable
 	sleepAfter = 100                           // frames
 )
 
+// hear takes a frame's level and the noise floor, in decibels.
 func (g *gate) hear(level, floor float32) {
 	const stressed = 3 // decibels by which a strong syllable tops the mean of speech
 	leastLevel, leastOverNoise := float32(g.zone.MinLevel), floor+float32(g.zone.MinSNR)+stressed
@@ -32,12 +33,12 @@ func (g *gate) hear(level, floor float32) {
 	g.syllable += 0.3 * (level - g.syllable)
 	g.near, g.quiet = max(g.near-1, 0), min(g.quiet+1, sleepAfter)
 	if g.open || g.syllable >= max(leastLevel+stressed, leastOverNoise) {
-		g.near = foresight + nearHold
+		g.near = lookAhead + nearHold
 	}
 	if g.open || level >= max(leastLevel, leastOverNoise) {
 		g.quiet = 0
 	}
-	if g.sinceWaking = min(g.sinceWaking+1, foresight+1); !g.awake() {
+	if g.sinceWaking = min(g.sinceWaking+1, lookAhead+1); !g.awake() {
 		g.sinceWaking = 0
 	}
 }
@@ -48,7 +49,7 @@ func (g *gate) awake() bool { return g.quiet < sleepAfter }
 
 // admits reports whether speech in the frame being judged is in the zone. Just
 // after waking, the verdicts are still on sound from before the sleep.
-func (g *gate) admits() bool { return g.near > 0 && g.sinceWaking > foresight }
+func (g *gate) admits() bool { return g.near > 0 && g.sinceWaking > lookAhead }
 
 // holds reports whether a whole reply came from the zone, and not just its
 // loudest syllables.

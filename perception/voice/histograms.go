@@ -6,6 +6,7 @@ import (
 	"example.org/edge-agent/perception/voice/internal/track"
 )
 
+// cell is one bin of a histogram, with the sum of its values.
 type cell struct{ count, sum float64 }
 
 func (c *cell) add(value float64) { c.count, c.sum = c.count+1, c.sum+value }
@@ -44,12 +45,12 @@ type harmonicity struct {
 	top   int
 }
 
-func (h *harmonicity) add(likeness, peak float64) {
-	// Over all periods, even hiss finds one at which it is about half alike.
-	likeness = min(max(likeness, 0.5), 0.99999)
+func (h *harmonicity) add(correlation, peak float64) {
+	// Even white noise has some period at which its correlation is about a half.
+	correlation = min(max(correlation, 0.5), 0.99999)
 	place := func(size float64) int { return min(max(int(dsp.Level(float32(size*size)))+120, 0), len(h.cells)-1) }
 	h.top = max(h.top, place(peak))
-	h.cells[place(peak/(2-likeness))].add(float64(dsp.Level(float32(likeness / (1 - likeness)))))
+	h.cells[place(peak/(2-correlation))].add(float64(dsp.Level(float32(correlation / (1 - correlation)))))
 }
 
 func (h *harmonicity) mean() frame.Decibels {

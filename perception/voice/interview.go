@@ -17,7 +17,7 @@ type interview struct {
 	listening   bool
 	asked       frame.Time
 	first, last frame.Time // the reply's spoken frames
-	reply       tally
+	reply       totals
 
 	answer   perception.Answer
 	ready    bool
@@ -60,7 +60,7 @@ func (a *Analyser) followReply(m *moment) {
 func (a *Analyser) endReply(now frame.Time) {
 	iv := &a.interview
 	speech := iv.reply.summary(a.levels.noise())
-	iv.reply = tally{}
+	iv.reply = totals{}
 	// A cough has no pitch, and a beep has only one.
 	spoken := speech.Pitch.Known() && (speech.PitchRange.Value > 0.02 || speech.Jitter.Value > 0.001)
 	if !iv.listening || !spoken || !a.gate.holds(&speech) {

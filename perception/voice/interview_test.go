@@ -9,16 +9,16 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 // kiosk is an analyser in a hall, with a traveller and one other speaker.
 type kiosk struct {
 	*Analyser
-	traveller, other *speech.Speaker
-	hall             *speech.Hall
+	traveller, other *synth.Speaker
+	hall             *synth.Hall
 	noise            frame.Decibels
 	block            frame.Audio
 }
@@ -26,10 +26,10 @@ type kiosk struct {
 func newKiosk(seed uint64) *kiosk {
 	return &kiosk{
 		Analyser:  New(Options{}),
-		traveller: speech.NewSpeaker(speech.RandomVoice(seed), testRate, seed),
-		other:     speech.NewSpeaker(speech.RandomVoice(seed+100), testRate, seed),
-		hall:      speech.NewHall(speech.Terminal, testRate, seed),
-		noise:     speech.QuietHall,
+		traveller: synth.NewSpeaker(synth.RandomVoice(seed), testRate, seed),
+		other:     synth.NewSpeaker(synth.RandomVoice(seed+100), testRate, seed),
+		hall:      synth.NewHall(synth.Terminal, testRate, seed),
+		noise:     synth.QuietHall,
 		block:     frame.Audio{Rate: testRate, Samples: make([]float32, testRate/50)},
 	}
 }
@@ -49,7 +49,7 @@ func (k *kiosk) wait(d time.Duration) (answers []perception.Answer) {
 }
 
 // ask has the traveller answer after 0.7 s.
-func (k *kiosk) ask(t *testing.T, length time.Duration, manner speech.Manner) perception.Answer {
+func (k *kiosk) ask(t *testing.T, length time.Duration, manner synth.Manner) perception.Answer {
 	t.Helper()
 	k.Listen(k.block.Time)
 	answers := k.wait(700 * time.Millisecond)
@@ -66,18 +66,18 @@ func TestOneAnswerForEachQuestion(t *testing.T) {
 	if answers := k.wait(5 * time.Second); len(answers) > 0 {
 		t.Fatalf("the hall answered: %+v", answers)
 	}
-	first := k.ask(t, 2*time.Second, speech.Manner{})
+	first := k.ask(t, 2*time.Second, synth.Manner{})
 	if (first.Delay.Value-700*time.Millisecond).Abs() > 150*time.Millisecond || first.Arousal.Known() || first.Change != (perception.SpeechChange{}) {
 		t.Errorf("first: %+v", first)
 	}
-	if answers := k.wait(k.traveller.Say(time.Second, speech.Manner{}) + 2*time.Second); len(answers) > 0 {
+	if answers := k.wait(k.traveller.Say(time.Second, synth.Manner{}) + 2*time.Second); len(answers) > 0 {
 		t.Errorf("an answer to no question: %+v", answers)
 	}
-	if short := k.ask(t, 300*time.Millisecond, speech.Manner{}); !short.Arousal.Known() || !short.Change.Delay.Known() || short.Slurring.Known() {
+	if short := k.ask(t, 300*time.Millisecond, synth.Manner{}); !short.Arousal.Known() || !short.Change.Delay.Known() || short.Slurring.Known() {
 		t.Errorf("one word: %+v", short)
 	}
 	k.Reset()
-	if next := k.ask(t, time.Second, speech.Manner{Arousal: 1}); next.Arousal.Known() {
+	if next := k.ask(t, time.Second, synth.Manner{Arousal: 1}); next.Arousal.Known() {
 		t.Errorf("compared with the last traveller: %+v", next)
 	}
 }
@@ -85,7 +85,7 @@ func TestOneAnswerForEachQuestion(t *testing.T) {
 func TestEndlessReplyIsCut(t *testing.T) {
 	k := newKiosk(2)
 	k.Listen(0)
-	k.traveller.Say(time.Minute, speech.Manner{})
+	k.traveller.Say(time.Minute, synth.Manner{})
 	if answers := k.wait(longestReply + time.Second); len(answers) != 1 {
 		t.Errorf("%d answers", len(answers))
 	}
@@ -96,10 +96,10 @@ func TestKioskDoesNotHearItself(t *testing.T) {
 	k.wait(time.Second)
 	k.Listen(k.block.Time)
 	k.Ignore(k.block.Time)
-	if answers := k.wait(k.other.Say(3*time.Second, speech.Manner{Gain: 12})); len(answers) > 0 || k.Speech().Duration > 0 {
+	if answers := k.wait(k.other.Say(3*time.Second, synth.Manner{Gain: 12})); len(answers) > 0 || k.Speech().Duration > 0 {
 		t.Fatalf("heard %v of the prompt: %+v", k.Speech().Duration, answers)
 	}
-	if answer := k.ask(t, 2*time.Second, speech.Manner{}); answer.Delay.Value < 600*time.Millisecond || answer.Speech.Loudness.Value > speech.NormalLevel+4 {
+	if answer := k.ask(t, 2*time.Second, synth.Manner{}); answer.Delay.Value < 600*time.Millisecond || answer.Speech.Loudness.Value > synth.NormalLevel+4 {
 		t.Errorf("%+v", answer)
 	}
 }
@@ -107,12 +107,12 @@ func TestKioskDoesNotHearItself(t *testing.T) {
 func TestNextBoothIsLeftOut(t *testing.T) {
 	k := newKiosk(4)
 	k.Listen(0)
-	if answers := k.wait(k.other.Say(4*time.Second, speech.Manner{Gain: -20}) + 2*time.Second); len(answers) > 0 {
+	if answers := k.wait(k.other.Say(4*time.Second, synth.Manner{Gain: -20}) + 2*time.Second); len(answers) > 0 {
 		t.Fatalf("from outside the zone: %+v", answers)
 	}
-	k.ask(t, 2*time.Second, speech.Manner{Gain: 8})
+	k.ask(t, 2*time.Second, synth.Manner{Gain: 8})
 	k.Listen(k.block.Time)
-	if answers := k.wait(k.other.Say(4*time.Second, speech.Manner{Gain: -8}) + 2*time.Second); len(answers) > 0 {
+	if answers := k.wait(k.other.Say(4*time.Second, synth.Manner{Gain: -8}) + 2*time.Second); len(answers) > 0 {
 		t.Errorf("far fainter than the traveller: %+v", answers)
 	}
 }
@@ -139,14 +139,14 @@ func TestCuesFollowTheMannerAndNotTheNoise(t *testing.T) {
 	var calm, aroused, noisy, sober, slurred []float64
 	for seed := range speakers {
 		k := newKiosk(10 + seed)
-		ask := func(manner speech.Manner) perception.Answer { return k.ask(t, 3*time.Second, manner) }
-		sober = append(sober, float64(ask(speech.Manner{}).Slurring.Value))
-		calm = append(calm, float64(ask(speech.Manner{}).Arousal.Value))
-		aroused = append(aroused, float64(ask(speech.Manner{Arousal: 1}).Arousal.Value))
-		slurred = append(slurred, float64(ask(speech.Manner{Slurring: 0.8}).Slurring.Value))
-		k.noise = speech.LoudHall
+		ask := func(manner synth.Manner) perception.Answer { return k.ask(t, 3*time.Second, manner) }
+		sober = append(sober, float64(ask(synth.Manner{}).Slurring.Value))
+		calm = append(calm, float64(ask(synth.Manner{}).Arousal.Value))
+		aroused = append(aroused, float64(ask(synth.Manner{Arousal: 1}).Arousal.Value))
+		slurred = append(slurred, float64(ask(synth.Manner{Slurring: 0.8}).Slurring.Value))
+		k.noise = synth.LoudHall
 		k.wait(3 * time.Second)
-		answer := ask(speech.Manner{})
+		answer := ask(synth.Manner{})
 		if noisy = append(noisy, float64(answer.Arousal.Value)); answer.Change.Jitter.Known() && answer.Speech.SNR.Value < 19 {
 			t.Errorf("jitter was compared at an SNR of %v", answer.Speech.SNR)
 		}

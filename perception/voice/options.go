@@ -6,6 +6,15 @@
 // has heard the next 190, keeps under a second of sound, and allocates nothing
 // after its first block. It hears no words.
 //
+// Sound passes through these types in turn:
+//
+//   - framer resamples it to 16 kHz, cuts it into hops of 10 ms, and marks faults;
+//   - the tracker (package track) gives each frame's pitch, voicing and speech activity;
+//   - gate leaves out what is too faint to be the traveller;
+//   - cycles marks the glottal cycles, for jitter and shimmer;
+//   - totals sums frames up into a [perception.Speech];
+//   - interview cuts out each answer, and [Compare] holds it against the first.
+//
 // These cues say something about arousal or impairment, and next to nothing
 // about lying.
 package voice

@@ -10,27 +10,28 @@ import (
 const (
 	// longestPeriod, in samples, is a little over that of the lowest pitch.
 	longestPeriod = 256
-	// likenessWindow is one period of the lowest pitch.
-	likenessWindow = track.Rate / 70
+	// correlationWindow is one period of the lowest pitch.
+	correlationWindow = track.Rate / 70
 	// lagMargin is the lags needed on each side of a peak to find its top.
 	lagMargin = 3
 )
 
 // refinePitch measures the period at sound[at] closely, near a guess. It also
 // returns how alike successive periods are.
-func refinePitch(sound []float32, at int, guess float64) (pitch, likeness float64) {
+func refinePitch(sound []float32, at int, guess float64) (pitch, correlation float64) {
 	period := track.Rate / guess
 	leeway := max(1.5, 0.05*period)
-	lag, likeness, found := bestLag(sound, at-(likenessWindow+int(period))/2, likenessWindow, period-leeway, period+leeway)
-	if !found || likeness < 0.7 { // In noise the guess, which has seen more, is better.
-		return guess, likeness
+	lag, correlation, found := bestLag(sound, at-(correlationWindow+int(period))/2, correlationWindow, period-leeway, period+leeway)
+	if !found || correlation < 0.7 { // In noise the guess, which has seen more, is better.
+		return guess, correlation
 	}
-	return track.Rate / lag, likeness
+	return track.Rate / lag, correlation
 }
 
-// bestLag finds the shift, between low and high, at which the sound is most like
-// its window at start. Found is false if the likeness has no peak there.
-func bestLag(sound []float32, start, window int, low, high float64) (lag, likeness float64, found bool) {
+// bestLag finds the shift, between low and high, with the highest normalised
+// cross-correlation with the window at start.
+// Found is false if the correlation has no peak there.
+func bestLag(sound []float32, start, window int, low, high float64) (lag, correlation float64, found bool) {
 	var room [longestPeriod/2 + 4*dsp.Lanes]float32
 	first := int(math.Floor(low)) - lagMargin
 	count := int(math.Ceil(high)) + lagMargin + 1 - first
@@ -48,8 +49,8 @@ func bestLag(sound []float32, start, window int, low, high float64) (lag, likene
 	if scores[best] < scores[best-1] || scores[best] < scores[best+1] {
 		return float64(first + best), float64(scores[best]), false
 	}
-	offset, likeness := peakTop((*[2*lagMargin + 1]float32)(scores[best-lagMargin:]))
-	return float64(first+best) + offset, likeness, true
+	offset, correlation := peakTop((*[2*lagMargin + 1]float32)(scores[best-lagMargin:]))
+	return float64(first+best) + offset, correlation, true
 }
 
 // peakTop returns the offset and height of a peak, from the polynomial through

@@ -1,5 +1,8 @@
 // Package rhythm finds the rate of something that repeats, such as breaths or
-// steps, in readings that may be unevenly spaced.
+// steps, in readings that may be unevenly spaced. The heat and radar analysers share it.
+//
+// A [Meter] averages the readings into even steps, removes their drift, and takes
+// the highest peak within a [Band] of their spectrum under a Hann window.
 package rhythm
 
 import (

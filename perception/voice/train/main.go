@@ -1,6 +1,9 @@
 // Command train fits the voice tracker's two networks to synthesised speech and
 // noise. It reads no recording. On one processor family, the same seed gives
 // the same weights.
+//
+// A generator makes labelled scenes, and a learner fits one network to them. The
+// salience network comes first, since the voicing network learns from its output.
 package main
 
 import (
@@ -37,9 +40,9 @@ func main() {
 }
 
 func run(p plan, path string) error {
-	model, studio := track.NewModel(), newStudio(p.seed, p.noises)
+	model, generator := track.NewModel(), newGenerator(p.seed, p.noises)
 	if p.salienceSteps > 0 {
-		trainSalience(model, studio, p)
+		trainSalience(model, generator, p)
 	} else {
 		data, err := os.ReadFile(path)
 		if err != nil {
@@ -49,7 +52,7 @@ func run(p plan, path string) error {
 			return err
 		}
 	}
-	trainVoicing(model, studio, p)
+	trainVoicing(model, generator, p)
 	data, err := model.MarshalBinary()
 	if err != nil {
 		return err
@@ -59,18 +62,18 @@ func run(p plan, path string) error {
 
 // trainSalience teaches the net to pick the true bin, or none, from scenes that
 // it never sees twice.
-func trainSalience(model *track.Model, studio *studio, p plan) {
+func trainSalience(model *track.Model, generator *generator, p plan) {
 	const frames, batch = 130, 4
 	net, tracker := &model.Salience, track.New(model, 0)
 	learner := newLearner(net, frames, p.salienceSteps, 0.01, rand.New(rand.NewPCG(p.seed, 1)))
-	studio.seed(p.seed, 1)
+	generator.seed(p.seed, 1)
 	for range p.salienceSteps {
 		for range batch {
-			scene := studio.record(frames)
+			scene := generator.scene(frames)
 			tracker.Wipe()
 			for t := range frames {
-				tracker.Hear(scene.hop(t))
-				learner.setInput(t, tracker.Gather())
+				tracker.Push(scene.hop(t))
+				learner.setInput(t, tracker.Evidence())
 			}
 			learner.learn(func(t int, scores, slopes [][]float32) float64 {
 				return pitchLoss(scene.truth(t-track.EvidenceLag-net.Delay()), scores[0], slopes[0])
@@ -111,22 +114,22 @@ func pitchLoss(truth label, scores, slopes []float32) float64 {
 }
 
 // trainVoicing teaches the net to judge what the trained salience net follows.
-func trainVoicing(model *track.Model, studio *studio, p plan) {
+func trainVoicing(model *track.Model, generator *generator, p plan) {
 	const frames, batch = 576, 3
 	type example struct {
-		clues [frames][]float32
-		truth [frames]label
+		features [frames][]float32
+		truth    [frames]label
 	}
-	studio.seed(p.seed, 2)
+	generator.seed(p.seed, 2)
 	examples, tracker := make([]example, p.scenes), track.New(model, 0)
 	for i := range examples {
-		scene := studio.record(frames)
+		scene := generator.scene(frames)
 		tracker.Wipe()
 		for t := range frames {
-			tracker.Hear(scene.hop(t))
-			tracker.Gather()
+			tracker.Push(scene.hop(t))
+			tracker.Evidence()
 			tracker.Follow()
-			examples[i].clues[t], examples[i].truth[t] = append([]float32(nil), tracker.Clues()...), scene.truth(t-track.Lag)
+			examples[i].features[t], examples[i].truth[t] = append([]float32(nil), tracker.Features()...), scene.truth(t-track.Lag)
 		}
 	}
 
@@ -136,8 +139,8 @@ func trainVoicing(model *track.Model, studio *studio, p plan) {
 	for range steps {
 		for range batch {
 			example := &examples[random.IntN(len(examples))]
-			for t, clues := range example.clues {
-				learner.setInput(t, clues)
+			for t, features := range example.features {
+				learner.setInput(t, features)
 			}
 			learner.learn(func(t int, odds, slopes [][]float32) float64 {
 				const voiced, speech = track.VoicedOutput, track.SpeechOutput

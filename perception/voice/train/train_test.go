@@ -55,11 +55,11 @@ func TestLearnerAgreesWithTracker(t *testing.T) {
 	model := track.NewModel()
 	l := newLearner(&model.Voicing, frames, 1, 0, rand.New(rand.NewPCG(2, 2)))
 	model.Salience = track.Trained().Salience
-	scene, tracker, verdicts := newStudio(1, 1).record(frames), track.New(model, 0), make([]track.Verdict, frames)
+	scene, tracker, verdicts := newGenerator(1, 1).scene(frames), track.New(model, 0), make([]track.Verdict, frames)
 	for i := range verdicts {
-		tracker.Hear(scene.hop(i))
+		tracker.Push(scene.hop(i))
 		verdicts[i] = tracker.Judge()
-		l.setInput(i, tracker.Clues())
+		l.setInput(i, tracker.Features())
 	}
 	l.learn(func(i int, odds, _ [][]float32) float64 {
 		if got := 1 / (1 + math.Exp(-float64(odds[track.VoicedOutput][0]))); !(math.Abs(got-float64(verdicts[i].Voiced)) < 1e-4) {

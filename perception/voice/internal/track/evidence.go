@@ -27,7 +27,7 @@ var harmonics = [...]int{0, 31, 49, 62, 72, 80, 87, 93, -31, -18, 13, 18, 41, 56
 const (
 	heightPlanes = 0                             // the spectrum at each harmonic, against its top
 	excessPlanes = heightPlanes + len(harmonics) // the same against the noise floor
-	periodPlanes = excessPlanes + len(harmonics) // likeness to a period before and after, in two bands
+	periodPlanes = excessPlanes + len(harmonics) // correlation to a period before and after, in two bands
 	octavePlanes = periodPlanes + 4              // their mean an octave down and up
 	placePlane   = octavePlanes + 2              // the bin itself
 	levelPlane   = placePlane + 1                // the frame against the loudest lately
@@ -42,9 +42,9 @@ func plane(frame []float32, index int) *[Bins]float32 {
 
 // band is the sound, filtered and at a lower rate.
 type band struct {
-	filter []float32
-	step   int // samples of the sound for each of the band's
-	tape   dsp.Tape
+	filter  []float32
+	step    int // samples of the sound for each of the band's
+	samples dsp.History
 }
 
 // The bands are taken from a first one at half the rate. Together the two
@@ -68,26 +68,26 @@ func newBand(low, share, high float64, step int) band {
 }
 
 func makeBand(reach, step int, tap func(offset float64) float64) band {
-	b := band{filter: make([]float32, 2*reach+1), step: step, tape: dsp.NewTape(2 * frontSpan / step)}
+	b := band{filter: make([]float32, 2*reach+1), step: step, samples: dsp.NewHistory(2 * frontSpan / step)}
 	for i := range b.filter {
 		b.filter[i] = float32(tap(float64(i - reach)))
 	}
 	return b
 }
 
-// hear filters the latest hop of a source that has one sample in step.
-func (b *band) hear(source *dsp.Tape, step int) {
+// push filters the latest hop of a source that has one sample in step.
+func (b *band) push(source *dsp.History, step int) {
 	var room [Hop]float32
 	filtered, skip := room[:Hop/step], b.step/step
 	dsp.Mix(filtered, len(b.filter), b.filter, 1, source.Last(len(filtered)+len(b.filter)-1), 1)
-	for i, kept := 0, b.tape.Extend(Hop/b.step); i < len(kept); i++ {
+	for i, kept := 0, b.samples.Extend(Hop/b.step); i < len(kept); i++ {
 		kept[i] = filtered[i*skip]
 	}
 }
 
 // around returns reach samples each side of the frame's centre.
 func (b *band) around(reach int) []float32 {
-	return b.tape.Last((frontSpan-filterLag)/b.step + reach)[:2*reach]
+	return b.samples.Last((frontSpan-filterLag)/b.step + reach)[:2*reach]
 }
 
 // between is a place between two elements of an array.
@@ -113,7 +113,7 @@ const (
 	combAxis   = binsPerOctave + Bins + 93
 )
 
-// comb looks for harmonics in a long window.
+// comb reads a long window's spectrum at the harmonics of every pitch.
 type comb struct {
 	band
 	*dsp.Periodogram
@@ -159,7 +159,7 @@ func (c *comb) measure(frame []float32) {
 }
 
 func (c *comb) wipe() {
-	c.tape.Wipe()
+	c.samples.Wipe()
 	c.Wipe()
 	c.floors, c.age = [combBins]floor{}, 0
 }
@@ -176,13 +176,13 @@ func clamp(x, low, high float32) float32 {
 
 // In samples of the sound.
 const (
-	echoWindow = 240 // 15 ms
-	echoLags   = 256
+	correlatorWindow = 240 // 15 ms
+	correlatorLags   = 256
 )
 
-// echo compares a short window with the sound a period before it and after it.
+// correlator compares a short window with the sound a period before it and after it.
 // The two differ where a voice starts or stops.
-type echo struct {
+type correlator struct {
 	band
 	early, late [Bins]between // among the lags, which run both ways
 	// Bins under this one are wider than a sample, and a peak may lie anywhere
@@ -190,10 +190,10 @@ type echo struct {
 	narrow int
 }
 
-func newEcho(b band) echo {
-	e := echo{band: b}
+func newCorrelator(b band) correlator {
+	e := correlator{band: b}
 	for bin := range Bins {
-		none, lag := float64(echoLags/b.step), Rate/float64(b.step)/binPitch(float64(bin))
+		none, lag := float64(correlatorLags/b.step), Rate/float64(b.step)/binPitch(float64(bin))
 		e.early[bin], e.late[bin] = placeAt(none-lag), placeAt(none+lag)
 		if lag*math.Ln2/binsPerOctave > 1 {
 			e.narrow = bin + 1
@@ -204,27 +204,27 @@ func newEcho(b band) echo {
 
 // measure fills two planes with the squared correlation, which keeps its sign.
 // It returns the power of the middle 10 ms.
-func (e *echo) measure(before, after *[Bins]float32) float32 {
-	lags, window := echoLags/e.step, echoWindow/e.step
+func (e *correlator) measure(before, after *[Bins]float32) float32 {
+	lags, window := correlatorLags/e.step, correlatorWindow/e.step
 	sound := e.around(lags + window/2)
-	var room [echoLags]float32
-	likeness := room[:2*lags]
-	dsp.Mix(likeness, window, sound[lags:], 1, sound, 1)
+	var room [correlatorLags]float32
+	correlation := room[:2*lags]
+	dsp.Mix(correlation, window, sound[lags:], 1, sound, 1)
 
-	own, leaving, entering := likeness[lags], sound[:len(likeness)], sound[window:][:len(likeness)]
+	own, leaving, entering := correlation[lags], sound[:len(correlation)], sound[window:][:len(correlation)]
 	energy := dsp.Dot(sound[:window], sound)
 	// The running sum is not exact enough to trust 40 dB down.
 	least := 1e-4*dsp.Dot(sound, sound)*own + 1e-22
-	for i, product := range likeness {
+	for i, product := range correlation {
 		size := math.Float32frombits(math.Float32bits(product) &^ (1 << 31))
-		likeness[i] = product * size / (own*energy + least)
+		correlation[i] = product * size / (own*energy + least)
 		energy += entering[i]*entering[i] - leaving[i]*leaving[i]
 	}
 	for bin := range e.narrow {
-		before[bin], after[bin] = e.early[bin].larger(likeness), e.late[bin].larger(likeness)
+		before[bin], after[bin] = e.early[bin].larger(correlation), e.late[bin].larger(correlation)
 	}
 	for bin := e.narrow; bin < Bins; bin++ {
-		before[bin], after[bin] = e.early[bin].of(likeness), e.late[bin].of(likeness)
+		before[bin], after[bin] = e.early[bin].of(correlation), e.late[bin].of(correlation)
 	}
 	middle := e.around(Hop / 2 / e.step)
 	return dsp.Dot(middle, middle) / float32(len(middle))

@@ -42,7 +42,7 @@ func NewModel() *Model {
 			{In: s, Out: 1, Taps: three(1), Delay: 1},
 		}},
 		Voicing: Net{Width: 1, Layers: []Layer{
-			{In: clues, Out: v, Taps: here},
+			{In: features, Out: v, Taps: here},
 			{In: v, Out: v, Taps: three(1), Delay: 1},
 			{In: v, Out: v, Taps: three(2), Delay: 2},
 			{In: v, Out: v, Taps: three(7), Delay: 7},

@@ -18,19 +18,19 @@ const (
 	leastSalience = -6
 )
 
-// strangeness is the cost of a pitch by its distance from the speaker's usual
+// distanceCosts is the cost of a pitch by its distance from the speaker's usual
 // one, which is in the middle. It keeps the path off other voices in a crowd,
 // and is capped so that a clear new voice wins.
-var strangeness = func() (costs [2 * Bins]float32) {
+var distanceCosts = func() (costs [2 * Bins]float32) {
 	for i := range costs {
 		costs[i] = min(0.2*(dsp.Sqrt(float32((i-Bins)*(i-Bins)+64))-8), 2.5)
 	}
 	return costs
 }()
 
-func (p *path) extend(salience *[Bins]float32, speaker *familiar) {
+func (p *path) extend(salience *[Bins]float32, speaker *usualPitch) {
 	var gains [Bins]float32
-	sure, costs := min(speaker.weight/10, 1), strangeness[Bins-int(speaker.bin+0.5):][:Bins]
+	sure, costs := min(speaker.weight/10, 1), distanceCosts[Bins-int(speaker.bin+0.5):][:Bins]
 	for bin := range gains {
 		gains[bin] = salience[bin] - leastSalience - sure*costs[bin]
 	}

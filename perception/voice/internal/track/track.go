@@ -13,7 +13,7 @@ import (
 	"example.org/edge-agent/perception/voice/internal/dsp"
 )
 
-// The tracker hears Hop samples at a time, at Rate.
+// The tracker takes Hop samples at a time, at Rate.
 const (
 	Rate = 16000
 	Hop  = Rate / 100
@@ -30,8 +30,8 @@ const (
 	// centre of the latest evidence, and Lag the same for the latest verdict.
 	EvidenceLag = frontLag
 	Lag         = frontLag + salienceLag + pathLag + voicingLag
-	// CluesLag is the same for the voicing net's latest input.
-	CluesLag = Lag - voicingLag
+	// FeaturesLag is the same for the voicing net's latest input.
+	FeaturesLag = Lag - voicingLag
 
 	frontSpan = (frontLag + 1) * Hop // samples heard after the centre of the evidence
 	depth     = 32                   // frames that the rings hold
@@ -40,23 +40,23 @@ const (
 
 // Tracker analyses one stream.
 type Tracker struct {
-	sound           dsp.Tape
+	sound           dsp.History
 	lastIn, lastOut float32 // of the filter that removes any offset
 	age             int
 
 	mel      melBank
 	loudness loudness
-	heard    [depth]heard
+	frames   [depth]frameLevels
 	now      uint
 
-	half      band
-	comb      comb
-	echoes    [2]echo
-	salience  stream
-	path      path
-	voicing   stream
-	familiar  familiar
-	saliences [depth][Bins]float32
+	half        band
+	comb        comb
+	correlators [2]correlator
+	salience    stream
+	path        path
+	voicing     stream
+	usualPitch  usualPitch
+	saliences   [depth][Bins]float32
 }
 
 // Verdict is the judgement of one frame.
@@ -70,19 +70,19 @@ type Verdict struct {
 // New returns a tracker that remembers keep samples of sound.
 func New(model *Model, keep int) *Tracker {
 	return &Tracker{
-		sound:    dsp.NewTape(max(keep, 2*frontSpan)),
-		mel:      newMelBank(),
-		half:     newFirstBand(),
-		comb:     newComb(),
-		echoes:   [2]echo{newEcho(newBand(150, 0.8, 900, 4)), newEcho(newBand(550, 1, 2200, 2))},
-		salience: newStream(&model.Salience, salienceLag+pathLag+1),
-		voicing:  newStream(&model.Voicing, 1),
+		sound:       dsp.NewHistory(max(keep, 2*frontSpan)),
+		mel:         newMelBank(),
+		half:        newFirstBand(),
+		comb:        newComb(),
+		correlators: [2]correlator{newCorrelator(newBand(150, 0.8, 900, 4)), newCorrelator(newBand(550, 1, 2200, 2))},
+		salience:    newStream(&model.Salience, salienceLag+pathLag+1),
+		voicing:     newStream(&model.Voicing, 1),
 	}
 }
 
-// Hear takes the next hop, and does only what is cheap. It returns the level of
+// Push takes the next hop, and does only what is cheap. It returns the level of
 // the frame at EvidenceLag and that of the noise floor, in decibels.
-func (t *Tracker) Hear(hop *[Hop]float32) (level, floor float32) {
+func (t *Tracker) Push(hop *[Hop]float32) (level, floor float32) {
 	const leak = 1 - 2*math.Pi*20/Rate // a corner at 20 Hz
 	if t.age == 0 {
 		t.lastIn = hop[0]
@@ -97,7 +97,7 @@ func (t *Tracker) Hear(hop *[Hop]float32) (level, floor float32) {
 	}
 
 	t.now++
-	frame := &t.heard[t.now%depth]
+	frame := &t.frames[t.now%depth]
 	frame.Spectrum = t.mel.measure(t.sound.Last(frontSpan + spectrumWindow/2))
 	t.loudness.follow(frame, t.age)
 	t.age = min(t.age+1, settled)
@@ -107,21 +107,21 @@ func (t *Tracker) Hear(hop *[Hop]float32) (level, floor float32) {
 // Judge returns the verdict on the frame at Lag. It may be left out after any
 // number of hops; the sound on either side is then judged as if it were joined.
 func (t *Tracker) Judge() Verdict {
-	t.Gather()
+	t.Evidence()
 	bin := t.Follow()
 	out := t.voicing.run()
 	return Verdict{binPitch(bin), logistic(out[VoicedOutput]), logistic(out[SpeechOutput]), t.loudness.peak}
 }
 
-// Gather is the first step of Judge. It returns the salience net's input.
-func (t *Tracker) Gather() []float32 {
-	frame, evidence := &t.heard[t.now%depth], t.salience.next()
-	t.half.hear(&t.sound, 1)
-	t.comb.hear(&t.half.tape, t.half.step)
+// Evidence is the first step of Judge. It returns the salience net's input.
+func (t *Tracker) Evidence() []float32 {
+	frame, evidence := &t.frames[t.now%depth], t.salience.next()
+	t.half.push(&t.sound, 1)
+	t.comb.push(&t.half.samples, t.half.step)
 	t.comb.measure(evidence)
-	for i := range t.echoes {
-		t.echoes[i].hear(&t.half.tape, t.half.step)
-		frame.brief[i] = dsp.Level(t.echoes[i].measure(plane(evidence, periodPlanes+2*i), plane(evidence, periodPlanes+2*i+1)))
+	for i := range t.correlators {
+		t.correlators[i].push(&t.half.samples, t.half.step)
+		frame.brief[i] = dsp.Level(t.correlators[i].measure(plane(evidence, periodPlanes+2*i), plane(evidence, periodPlanes+2*i+1)))
 	}
 	addOctaves(evidence)
 	place, level, fromPeak := plane(evidence, placePlane), plane(evidence, levelPlane), frame.fromPeak(frame.level)
@@ -132,14 +132,14 @@ func (t *Tracker) Gather() []float32 {
 }
 
 // Follow is the second step of Judge. It returns the bin of the frame at Lag,
-// and leaves the voicing net's input in Clues.
+// and leaves the voicing net's input in Features.
 func (t *Tracker) Follow() float64 {
 	salience := plane(t.salience.run(), 0)
-	t.path.extend(salience, &t.familiar)
+	t.path.extend(salience, &t.usualPitch)
 	t.saliences[t.path.now%depth] = *salience
 	var bins [pathLag + voicingLag + 1]int
 	t.path.trace(bins[:])
-	t.writeClues(bins[pathLag-1], bins[pathLag], bins[pathLag+1])
+	t.writeFeatures(bins[pathLag-1], bins[pathLag], bins[pathLag+1])
 
 	bin, scores := bins[pathLag+voicingLag], t.salienceAt(pathLag+voicingLag)
 	if bin == 0 || bin == Bins-1 {
@@ -153,11 +153,11 @@ func (t *Tracker) salienceAt(back int) *[Bins]float32 {
 	return &t.saliences[(t.path.now-uint(back))%depth]
 }
 
-// Clues returns the voicing net's latest input.
-func (t *Tracker) Clues() []float32 { return t.voicing.frame(0, 0) }
+// Features returns the voicing net's latest input.
+func (t *Tracker) Features() []float32 { return t.voicing.frame(0, 0) }
 
 // Spectrum returns that of the frame at Lag.
-func (t *Tracker) Spectrum() *Spectrum { return &t.heard[(t.now-(Lag-frontLag))%depth].Spectrum }
+func (t *Tracker) Spectrum() *Spectrum { return &t.frames[(t.now-(Lag-frontLag))%depth].Spectrum }
 
 // Sound returns the latest n samples, without their offset.
 func (t *Tracker) Sound(n int) []float32 { return t.sound.Last(n) }
@@ -166,14 +166,14 @@ func (t *Tracker) Sound(n int) []float32 { return t.sound.Last(n) }
 func (t *Tracker) Wipe() {
 	t.sound.Wipe()
 	t.mel.Wipe()
-	t.half.tape.Wipe()
+	t.half.samples.Wipe()
 	t.comb.wipe()
-	for i := range t.echoes {
-		t.echoes[i].tape.Wipe()
+	for i := range t.correlators {
+		t.correlators[i].samples.Wipe()
 	}
 	t.salience.wipe()
 	t.voicing.wipe()
-	*t = Tracker{sound: t.sound, mel: t.mel, half: t.half, comb: t.comb, echoes: t.echoes, salience: t.salience, voicing: t.voicing}
+	*t = Tracker{sound: t.sound, mel: t.mel, half: t.half, comb: t.comb, correlators: t.correlators, salience: t.salience, voicing: t.voicing}
 }
 
 func logistic(x float32) float32 { return float32(1 / (1 + math.Exp(-float64(x)))) }

@@ -23,15 +23,15 @@ const (
 	// part, or another path, of the same body.
 	inStep = 0.3
 	// With fewer frames a second, an echo turns too far between them to follow.
-	leastCompanyRate = 5
+	leastSecondRate = 5
 	// The question needs at least the one time of history, and uses up to the other.
-	leastCompany, mostCompany = 3 * time.Second, 8 * time.Second
+	leastSecondTime, mostSecondTime = 3 * time.Second, 8 * time.Second
 )
 
-// accompanied reports whether there is a second person between one who has stood
+// hasSecondPerson reports whether there is a second person between one who has stood
 // since a time and the far cell.
-func accompanied(a axis, c *clutter, h *history, first, far int, sway frame.Metres, from frame.Time) bool {
-	if h.rate(from) < leastCompanyRate {
+func hasSecondPerson(a axis, c *clutter, h *history, first, far int, sway frame.Metres, from frame.Time) bool {
+	if h.rate(from) < leastSecondRate {
 		return false
 	}
 	apart := apartCells
@@ -41,17 +41,17 @@ func accompanied(a axis, c *clutter, h *history, first, far int, sway frame.Metr
 	var own float64
 	last := min(first+ownCells, h.cells-1)
 	for cell := first; cell <= last; cell++ {
-		own = max(own, a.levelled(c.lasting, cell))
+		own = max(own, a.rangeCorrected(c.lasting, cell))
 	}
 	for cell := first + apart; cell <= min(far, h.cells-1); cell++ {
 		peak := c.lasting[cell] >= c.lasting[cell-1] && c.lasting[cell] >= c.lasting[min(cell+1, a.cells-1)]
 		// In a faint echo, noise alone would seem out of step.
-		if !peak || c.lasting[cell] < obvious*c.floor[cell] || a.levelled(c.lasting, cell) < peer*own {
+		if !peak || c.lasting[cell] < obvious*c.floor[cell] || a.rangeCorrected(c.lasting, cell) < peer*own {
 			continue
 		}
 		alone := true
 		for mine := max(first-1, 0); mine <= last && alone; mine++ {
-			alone = h.agreement(mine, cell, from) < inStep
+			alone = h.speedCorrelation(mine, cell, from) < inStep
 		}
 		if alone {
 			return true
@@ -60,8 +60,8 @@ func accompanied(a axis, c *clutter, h *history, first, far int, sway frame.Metr
 	return false
 }
 
-// agreement returns the correlation of two cells' speeds since a time.
-func (h *history) agreement(a, b int, from frame.Time) float64 {
+// speedCorrelation returns the correlation of two cells' speeds since a time.
+func (h *history) speedCorrelation(a, b int, from frame.Time) float64 {
 	var first, second turning
 	var product, powerA, powerB float64
 	for _, profile := range h.since(from) {

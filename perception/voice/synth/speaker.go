@@ -1,4 +1,4 @@
-package speech
+package synth
 
 import (
 	"math"

@@ -16,8 +16,8 @@ const (
 	unevenness = 0.5
 )
 
-// canvas holds an image of warmth in a form that can judge any box in constant
-// time.
+// canvas holds an image of warmth as summed-area tables (integral images), which
+// give the mean and variance of any box in constant time.
 type canvas struct {
 	size            image.Point // in points
 	zoom            int         // points along a cell's side
@@ -56,7 +56,8 @@ func (c *canvas) paint(warmth []float32) {
 }
 
 // bridge fills short cool gaps between warm cells above and below, so that
-// glasses or a moustache do not cut a face in two.
+// glasses or a moustache do not cut a face in two. It is a morphological closing
+// along the columns: a dilation and then an erosion.
 func (c *canvas) bridge(warmth []float32) {
 	reach := max(c.size.X, c.size.Y) / c.zoom / 26 // rows
 	copy(c.bridged, warmth)
@@ -83,21 +84,21 @@ func spread(dst, src []float32, columns, rows int, invert uint32) {
 	}
 }
 
-// stencil is a head's box of one width, with the borders that it is compared with.
-type stencil struct {
+// template is a head's box of one width, with the borders that it is compared with.
+type template struct {
 	width, height, border     int
 	inset                     int // of the upper border: a crown is cool, but above a chest is a neck
 	perBox, perSide, perCrown float32
 }
 
-func (c *canvas) stencil(width int) stencil {
-	s := stencil{width: width, height: min(width+width/4, c.size.Y), border: max(width/3, c.zoom), inset: width / 4}
+func (c *canvas) template(width int) template {
+	s := template{width: width, height: min(width+width/4, c.size.Y), border: max(width/3, c.zoom), inset: width / 4}
 	s.perBox, s.perSide, s.perCrown = 1/float32(width*s.height), 1/float32(s.border*s.height), 1/float32(s.border*(width-2*s.inset))
 	return s
 }
 
 // band returns the running sum from left to right of the rows that a box at y covers.
-func (c *canvas) band(s *stencil, y int) []float32 {
+func (c *canvas) band(s *template, y int) []float32 {
 	band := c.running
 	upper, lower := c.totals[y*len(band):][:len(band)], c.totals[(y+s.height)*len(band):][:len(band)]
 	for x := range band {
@@ -108,14 +109,14 @@ func (c *canvas) band(s *stencil, y int) []float32 {
 
 // standsOut reports whether a box in a band is warmer than what is to its right.
 // Few are, which spares judging the others.
-func (s *stencil) standsOut(band []float32, x int) bool {
+func (s *template) standsOut(band []float32, x int) bool {
 	edge := band[x+s.width]
 	return (edge-band[x])*s.perBox-(band[min(x+s.width+s.border, len(band)-1)]-edge)*s.perSide > 0.99*leastContrast
 }
 
 // judge returns a box's mean warmth and how like a head it is, which is zero for
 // not at all. The box must be on the canvas. Beyond the canvas all is cool.
-func (c *canvas) judge(s *stencil, x, y int) (warmth, contrast float32) {
+func (c *canvas) judge(s *template, x, y int) (warmth, contrast float32) {
 	stride := c.size.X + 1
 	top, bottom, t := y*stride, (y+s.height)*stride, c.totals
 	left, right := t[bottom+x]-t[top+x], t[bottom+x+s.width]-t[top+x+s.width]

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/speech"
 	"example.org/edge-agent/perception/voice/internal/dsp"
 	"example.org/edge-agent/perception/voice/internal/track"
+	"example.org/edge-agent/perception/voice/synth"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 	hop  = track.Hop
 )
 
-type label = speech.Truth
+type label = synth.Truth
 
 // scene is a stretch of sound, and the truth at the start of each hop.
 type scene struct {
@@ -34,82 +34,82 @@ func (s *scene) truth(t int) label {
 	return s.labels[t]
 }
 
-// studio records scenes: one speaker at a time, through some room and microphone, in some
+// generator synthesises scenes to train on: one speaker at a time, through some room and microphone, in some
 // noise. It varies far more than any one kiosk will, so that real sound is just
 // one more case.
-type studio struct {
+type generator struct {
 	*rand.Rand
 	crowds, others [][]float32 // noises with a power of 1
 }
 
-func newStudio(seed uint64, noises int) *studio {
-	s := &studio{}
-	s.seed(seed, 0)
+func newGenerator(seed uint64, noises int) *generator {
+	g := &generator{}
+	g.seed(seed, 0)
 	for range noises {
-		s.crowds, s.others = append(s.crowds, s.crowd()), append(s.others, s.machine(), s.music())
+		g.crowds, g.others = append(g.crowds, g.crowd()), append(g.others, g.machine(), g.music())
 	}
-	return s
+	return g
 }
 
-func (s *studio) seed(seed, stream uint64) { s.Rand = rand.New(rand.NewPCG(seed, 100+stream)) }
+func (g *generator) seed(seed, stream uint64) { g.Rand = rand.New(rand.NewPCG(seed, 100+stream)) }
 
-func (s *studio) between(low, high float64) float64 { return low + (high-low)*s.Float64() }
+func (g *generator) between(low, high float64) float64 { return low + (high-low)*g.Float64() }
 
-func (s *studio) scale(low, high float64) float64 { return low * math.Pow(high/low, s.Float64()) }
+func (g *generator) scale(low, high float64) float64 { return low * math.Pow(high/low, g.Float64()) }
 
-func (s *studio) chance(p float64) bool { return s.Float64() < p }
+func (g *generator) chance(p float64) bool { return g.Float64() < p }
 
-func (s *studio) seconds(low, high float64) time.Duration {
-	return time.Duration(s.scale(low, high) * float64(time.Second))
+func (g *generator) seconds(low, high float64) time.Duration {
+	return time.Duration(g.scale(low, high) * float64(time.Second))
 }
 
-func (s *studio) record(frames int) *scene {
+func (g *generator) scene(frames int) *scene {
 	sc := &scene{make([]float32, frames*hop), make([]label, frames)}
-	level, snr := s.between(-45, -12), s.between(-2, 16)
-	if s.chance(0.45) {
-		snr = s.between(12, 55)
+	level, snr := g.between(-45, -12), g.between(-2, 16)
+	if g.chance(0.45) {
+		snr = g.between(12, 55)
 	}
-	switch kind := s.Float64(); {
+	switch kind := g.Float64(); {
 	case kind < 0.06:
 		level -= 6 // Nobody speaks.
 	case kind < 0.09:
-		s.tone(sc)
-		level, snr = s.between(-32, -5), s.between(10, 70)
+		g.tone(sc)
+		level, snr = g.between(-32, -5), g.between(10, 70)
 	default:
-		s.talk(sc)
+		g.talk(sc)
 	}
-	s.setSpeechLevel(sc, level)
-	s.addNoise(sc.sound, level-snr)
-	s.spoil(sc)
+	g.setSpeechLevel(sc, level)
+	g.addNoise(sc.sound, level-snr)
+	g.degrade(sc)
 	return sc
 }
 
-func (s *studio) speaker() *speech.Speaker {
-	voice := speech.RandomVoice(s.Uint64())
-	if s.chance(0.25) {
-		voice = speech.VoiceAt(frame.Hertz(s.scale(72, 540)), s.Uint64())
+func (g *generator) speaker() *synth.Speaker {
+	voice := synth.RandomVoice(g.Uint64())
+	if g.chance(0.25) {
+		voice = synth.VoiceAt(frame.Hertz(g.scale(72, 540)), g.Uint64())
 	}
-	voice.Tempo *= s.scale(0.6, 1.25)
-	voice.Tract *= s.scale(0.92, 1.08)
-	return speech.NewSpeaker(voice, rate, s.Uint64())
+	voice.Tempo *= g.scale(0.6, 1.25)
+	voice.Tract *= g.scale(0.92, 1.08)
+	return synth.NewSpeaker(voice, rate, g.Uint64())
 }
 
-func (s *studio) talk(sc *scene) {
-	speaker := s.speaker()
-	wait := int(s.scale(0.02, 0.6)*float64(len(sc.labels))) - 20
+func (g *generator) talk(sc *scene) {
+	speaker := g.speaker()
+	wait := int(g.scale(0.02, 0.6)*float64(len(sc.labels))) - 20
 	truths := make([]label, 0, len(sc.sound)/instant)
 	for t := range sc.labels {
 		if !speaker.Busy() {
 			if wait--; wait < 0 {
-				if s.chance(0.12) { // A companion takes a turn.
-					speaker = s.speaker()
+				if g.chance(0.12) { // A companion takes a turn.
+					speaker = g.speaker()
 				}
-				if s.chance(0.03) {
-					speaker.Sustain(s.seconds(0.5, 4))
+				if g.chance(0.03) {
+					speaker.Sustain(g.seconds(0.5, 4))
 				} else {
-					speaker.Say(s.seconds(0.4, 4), speech.Manner{Arousal: s.between(-0.5, 0.5), Gain: frame.Decibels(s.between(-4, 2))})
+					speaker.Say(g.seconds(0.4, 4), synth.Manner{Arousal: g.between(-0.5, 0.5), Gain: frame.Decibels(g.between(-4, 2))})
 				}
-				wait = int(s.scale(12, 300))
+				wait = int(g.scale(12, 300))
 			}
 		}
 		for part := range slices.Chunk(sc.hop(t)[:], instant) {
@@ -120,10 +120,10 @@ func (s *studio) talk(sc *scene) {
 	for t := range sc.labels {
 		sc.labels[t] = wholeCycles(truths, t*hop/instant)
 	}
-	if s.chance(0.7) {
-		speech.NewRoom(rate, s.seconds(0.08, 0.7), frame.Decibels(s.between(3, 28)), s.Uint64()).Reverberate(sc.sound)
+	if g.chance(0.7) {
+		synth.NewRoom(rate, g.seconds(0.08, 0.7), frame.Decibels(g.between(3, 28)), g.Uint64()).Reverberate(sc.sound)
 	}
-	s.colour(sc.sound)
+	g.colour(sc.sound)
 }
 
 // instant is the samples between readings of the truth.
@@ -143,12 +143,12 @@ func wholeCycles(truths []label, at int) label {
 }
 
 // tone is what a technician tests with: a steady or gliding note.
-func (s *studio) tone(sc *scene) {
-	pitch, glide, first := s.scale(70, 600), 0.0, max(0, s.IntN(100)-60)
-	if s.chance(0.4) {
-		glide = s.between(-0.004, 0.004)
+func (g *generator) tone(sc *scene) {
+	pitch, glide, first := g.scale(70, 600), 0.0, max(0, g.IntN(100)-60)
+	if g.chance(0.4) {
+		glide = g.between(-0.004, 0.004)
 	}
-	wave, phase, end := s.wave(pitch), 0.0, min(len(sc.labels), first+50+s.IntN(600))
+	wave, phase, end := g.wave(pitch), 0.0, min(len(sc.labels), first+50+g.IntN(600))
 	for t := first; t < end; t++ {
 		pitch = min(max(pitch*(1+glide), 70), 600)
 		sc.labels[t] = label{Speaking: true, Pitch: frame.Hertz(pitch)}
@@ -156,7 +156,7 @@ func (s *studio) tone(sc *scene) {
 	}
 }
 
-func (s *studio) setSpeechLevel(sc *scene, level float64) {
+func (g *generator) setSpeechLevel(sc *scene, level float64) {
 	var energy, frames float64
 	for t, truth := range sc.labels {
 		if truth.Speaking {
@@ -165,26 +165,26 @@ func (s *studio) setSpeechLevel(sc *scene, level float64) {
 	}
 	if frames > 0 {
 		// A scene may catch only the faint start of a phrase, which should stay faint.
-		power := max(energy/frames/hop, float64(amplitude(2*float64(speech.NormalLevel)-20)))
+		power := max(energy/frames/hop, float64(amplitude(2*float64(synth.NormalLevel)-20)))
 		amplify(sc.sound, amplitude(level)/float32(math.Sqrt(power)))
 	}
 }
 
-func (s *studio) addNoise(sound []float32, level float64) {
+func (g *generator) addNoise(sound []float32, level float64) {
 	noise := make([]float32, len(sound))
-	for i := range 1 + s.IntN(3) {
-		bank := s.others
-		if s.chance(0.5) {
-			bank = s.crowds
+	for i := range 1 + g.IntN(3) {
+		bank := g.others
+		if g.chance(0.5) {
+			bank = g.crowds
 		}
-		source := bank[s.IntN(len(bank))]
-		gain := amplitude(float64(min(i, 1)) * s.between(-20, 0))
-		dsp.Mix(noise, 1, []float32{gain}, 1, source[s.IntN(len(source)-len(noise)):], 1)
+		source := bank[g.IntN(len(bank))]
+		gain := amplitude(float64(min(i, 1)) * g.between(-20, 0))
+		dsp.Mix(noise, 1, []float32{gain}, 1, source[g.IntN(len(source)-len(noise)):], 1)
 	}
-	s.colour(noise)
+	g.colour(noise)
 	normalise(noise)
-	if s.chance(0.25) { // It swells or fades.
-		pace, phase, depth := s.scale(0.3, 4)/rate, s.between(0, 2*math.Pi), s.between(1, 6)
+	if g.chance(0.25) { // It swells or fades.
+		pace, phase, depth := g.scale(0.3, 4)/rate, g.between(0, 2*math.Pi), g.between(1, 6)
 		for at := 0; at < len(noise); at += hop {
 			amplify(noise[at:][:hop], amplitude(depth*math.Sin(phase+pace*float64(at))))
 		}
@@ -192,11 +192,11 @@ func (s *studio) addNoise(sound []float32, level float64) {
 	dsp.Mix(sound, 1, []float32{amplitude(level)}, 1, noise, 1)
 }
 
-// spoil does what recorders do: narrow the band, clip, round, start with
+// degrade does what recorders do: narrow the band, clip, round, start with
 // silence and stop short.
-func (s *studio) spoil(sc *scene) {
-	if s.chance(0.2) {
-		cutoff, filter := s.scale(3300, 7000)/rate, make([]float32, 63)
+func (g *generator) degrade(sc *scene) {
+	if g.chance(0.2) {
+		cutoff, filter := g.scale(3300, 7000)/rate, make([]float32, 63)
 		for i := range filter {
 			filter[i] = float32(dsp.LowPass(float64(i-31), cutoff, 32))
 		}
@@ -205,13 +205,13 @@ func (s *studio) spoil(sc *scene) {
 		clear(sc.sound)
 		dsp.Mix(sc.sound, len(filter), filter, 1, padded, 1)
 	}
-	if s.chance(0.04) {
-		limit := sc.sound[dsp.Highest(sc.sound)] * float32(s.scale(0.1, 0.8))
+	if g.chance(0.04) {
+		limit := sc.sound[dsp.Highest(sc.sound)] * float32(g.scale(0.1, 0.8))
 		for i, x := range sc.sound {
 			sc.sound[i] = min(max(x, -limit), limit)
 		}
 	}
-	if s.chance(0.5) {
+	if g.chance(0.5) {
 		for i, x := range sc.sound {
 			sc.sound[i] = float32(math.RoundToEven(float64(x)*32768) / 32768)
 		}
@@ -220,24 +220,24 @@ func (s *studio) spoil(sc *scene) {
 		clear(sc.sound[from*hop : to*hop])
 		clear(sc.labels[from:to])
 	}
-	if s.chance(0.05) {
-		silence(0, s.IntN(len(sc.labels)/4))
+	if g.chance(0.05) {
+		silence(0, g.IntN(len(sc.labels)/4))
 	}
-	if s.chance(0.1) {
-		silence(len(sc.labels)-track.Lag-s.IntN(10), len(sc.labels))
+	if g.chance(0.1) {
+		silence(len(sc.labels)-track.Lag-g.IntN(10), len(sc.labels))
 	}
 }
 
 // colour passes sound through a random microphone: a few bumps and dips, and a
 // loss of bass.
-func (s *studio) colour(sound []float32) {
+func (g *generator) colour(sound []float32) {
 	for range 3 {
-		centre, q, height := 2*math.Pi*s.scale(80, 6000)/rate, s.scale(0.3, 2), math.Sqrt(float64(amplitude(s.between(-10, 10))))
+		centre, q, height := 2*math.Pi*g.scale(80, 6000)/rate, g.scale(0.3, 2), math.Sqrt(float64(amplitude(g.between(-10, 10))))
 		width, turn := math.Sin(centre)/(2*q), -2*math.Cos(centre)
 		biquad(sound, [3]float64{1 + width*height, turn, 1 - width*height}, [3]float64{1 + width/height, turn, 1 - width/height})
 	}
-	if s.chance(0.5) {
-		corner := 2 * math.Pi * s.scale(40, 400) / rate
+	if g.chance(0.5) {
+		corner := 2 * math.Pi * g.scale(40, 400) / rate
 		width, cos := math.Sin(corner)/math.Sqrt2, math.Cos(corner)
 		biquad(sound, [3]float64{(1 + cos) / 2, -1 - cos, (1 + cos) / 2}, [3]float64{1 + width, -2 * cos, 1 - width})
 	}

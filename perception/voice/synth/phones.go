@@ -1,4 +1,4 @@
-package speech
+package synth
 
 // phone is a stretch of speech with one set of targets.
 type phone struct {

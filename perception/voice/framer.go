@@ -25,8 +25,8 @@ type stamp struct {
 	broken  bool // sound was lost here, or was not a number
 }
 
-// intake cuts blocks of any size and rate into the tracker's hops.
-type intake struct {
+// framer cuts blocks of any size and rate into the tracker's hops.
+type framer struct {
 	rate      int
 	resampler *dsp.Resampler
 	origin    frame.Time // of the samples counted
@@ -37,7 +37,7 @@ type intake struct {
 }
 
 // begin notes a block's time and rate, and reports whether it can be used.
-func (in *intake) begin(block *frame.Audio) bool {
+func (in *framer) begin(block *frame.Audio) bool {
 	if !(block.Rate >= minRate && block.Rate <= maxRate) {
 		return false
 	}
@@ -60,13 +60,13 @@ func (in *intake) begin(block *frame.Audio) bool {
 }
 
 // next returns the time of the next sample.
-func (in *intake) next() frame.Time {
+func (in *framer) next() frame.Time {
 	return in.origin + frame.Seconds(float64(in.counted)/float64(in.rate))
 }
 
 // take consumes samples up to the end of a hop. If it completes one, it fills
 // in.hop and returns a real stamp.
-func (in *intake) take(samples []float32) (rest []float32, done stamp) {
+func (in *framer) take(samples []float32) (rest []float32, done stamp) {
 	taken, ready := in.resampler.Take(samples)
 	in.counted += int64(len(taken))
 	clipped, broken := in.faults.inspect(taken, in.rate)
@@ -79,9 +79,9 @@ func (in *intake) take(samples []float32) (rest []float32, done stamp) {
 	return samples[len(taken):], done
 }
 
-func (in *intake) wipe() {
+func (in *framer) wipe() {
 	if in.resampler != nil {
 		in.resampler.Wipe()
 	}
-	*in = intake{rate: in.rate, resampler: in.resampler}
+	*in = framer{rate: in.rate, resampler: in.resampler}
 }

@@ -13,8 +13,8 @@ import (
 // clippedQuality is the most that is left of a measure of clipped sound.
 const clippedQuality = 0.2
 
-// tally sums up any length of speech in fixed memory.
-type tally struct {
+// totals sums up any length of speech in fixed memory.
+type totals struct {
 	// Counts of frames. Whole ones are spoken and not broken.
 	spoken, whole, clipped, voiced float64
 
@@ -29,7 +29,7 @@ type tally struct {
 	rhythm        rhythm
 }
 
-func (t *tally) add(m *moment) {
+func (t *totals) add(m *moment) {
 	t.cycles.periods.add(m.cycles.periods)
 	t.cycles.amplitudes.add(m.cycles.amplitudes)
 	t.rhythm.add(m)
@@ -52,7 +52,7 @@ func (t *tally) add(m *moment) {
 	for b, power := range m.spectrum.Bands {
 		t.levels[b] += float64(dsp.Level(power))
 	}
-	t.harmonicity.add(m.likeness, m.peak)
+	t.harmonicity.add(m.correlation, m.peak)
 	if m.pitch == 0 {
 		return
 	}
@@ -64,7 +64,7 @@ func (t *tally) add(m *moment) {
 }
 
 // summary takes the noise from before, for speech that has no gaps of its own.
-func (t *tally) summary(noise perception.Observation[frame.Decibels]) perception.Speech {
+func (t *totals) summary(noise perception.Observation[frame.Decibels]) perception.Speech {
 	if own := observe(frame.Decibels(t.noise.mean()), ramp(t.noise.count, 4, 30)); own.Quality >= noise.Quality {
 		noise = own
 	}
@@ -107,12 +107,13 @@ func (t *tally) summary(noise perception.Observation[frame.Decibels]) perception
 
 // hiddenNoise is the most noise that speech without gaps can hold. It is about
 // as loud as the faintest moment, and no louder than all that is not harmonic.
-func (t *tally) hiddenNoise(loudness frame.Decibels) perception.Observation[frame.Decibels] {
+func (t *totals) hiddenNoise(loudness frame.Decibels) perception.Observation[frame.Decibels] {
 	const troughs = 6 // decibels by which noise dips under its mean
 	return observe(min(frame.Decibels(t.faintest+troughs), loudness-t.harmonicity.mean()), 0.2)
 }
 
-func (t *tally) tilt() frame.Decibels {
+// tilt is the power of voiced frames from 1 to 5 kHz against that under 1 kHz.
+func (t *totals) tilt() frame.Decibels {
 	low, high := 1e-13, 1e-13
 	for b, power := range t.vowels {
 		switch centre := track.BandCentre(b); {
@@ -126,7 +127,7 @@ func (t *tally) tilt() frame.Decibels {
 }
 
 // cepstrum takes the orthonormal DCT-II of the bands' mean levels.
-func (t *tally) cepstrum() (c perception.MFCC) {
+func (t *totals) cepstrum() (c perception.MFCC) {
 	for k := range c {
 		for b, sum := range t.levels {
 			c[k] += sum / t.whole * math.Sqrt(2.0/track.Bands) * math.Cos(math.Pi*float64(k+1)*(float64(b)+0.5)/track.Bands)

@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// scratch holds what the benchmarks share: the programs, and dear inputs.
+// scratch holds what the benchmarks share: the programs, and inputs that are slow to make.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -28,8 +28,8 @@ var build = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("make", "-C", "../..", "build", "BIN="+scratch).CombinedOutput()
 })
 
-// desk is a user's folder, with the programs at hand.
-type desk struct {
+// workdir is a user's folder, with the programs at hand.
+type workdir struct {
 	*testing.B
 	dir string
 	rng *rand.Rand
@@ -37,7 +37,7 @@ type desk struct {
 
 // atBothSizes runs a benchmark at its usual size and at ten times that. A
 // feature whose input has no size has 0 for the usual one, and runs once.
-func atBothSizes(b *testing.B, name string, usual int, unit string, bench func(d desk, size int)) {
+func atBothSizes(b *testing.B, name string, usual int, unit string, bench func(d workdir, size int)) {
 	run := func(scale string, size int) {
 		label := name + "/" + scale
 		if size > 0 {
@@ -47,7 +47,7 @@ func atBothSizes(b *testing.B, name string, usual int, unit string, bench func(d
 			if out, err := build(); err != nil {
 				b.Fatalf("%v\n%s", err, out)
 			}
-			bench(desk{b, b.TempDir(), rand.New(rand.NewPCG(1, uint64(size)))}, size)
+			bench(workdir{b, b.TempDir(), rand.New(rand.NewPCG(1, uint64(size)))}, size)
 		})
 	}
 	run("usual", usual)
@@ -56,23 +56,23 @@ func atBothSizes(b *testing.B, name string, usual int, unit string, bench func(d
 	}
 }
 
-func (d desk) check(err error) {
+func (d workdir) check(err error) {
 	if d.Helper(); err != nil {
 		d.Fatal(err)
 	}
 }
 
 // path returns where a file goes, and makes its folder.
-func (d desk) path(name string) string {
+func (d workdir) path(name string) string {
 	path := filepath.Join(d.dir, name)
 	d.check(os.MkdirAll(filepath.Dir(path), 0o700))
 	return path
 }
 
-func (d desk) write(name, text string) { d.check(os.WriteFile(d.path(name), []byte(text), 0o600)) }
+func (d workdir) write(name, text string) { d.check(os.WriteFile(d.path(name), []byte(text), 0o600)) }
 
 // command prepares a command line whose words need no quotes.
-func (d desk) command(line string) *exec.Cmd {
+func (d workdir) command(line string) *exec.Cmd {
 	words := strings.Fields(line)
 	cmd := exec.CommandContext(d.Context(), filepath.Join(scratch, words[0]), words[1:]...)
 	cmd.Dir = d.dir
@@ -80,7 +80,7 @@ func (d desk) command(line string) *exec.Cmd {
 }
 
 // run returns what a command printed. It must succeed.
-func (d desk) run(format string, args ...any) string {
+func (d workdir) run(format string, args ...any) string {
 	d.Helper()
 	var out bytes.Buffer
 	cmd := d.command(fmt.Sprintf(format, args...))
@@ -89,11 +89,11 @@ func (d desk) run(format string, args ...any) string {
 	return out.String()
 }
 
-func (d desk) await(cmd *exec.Cmd) {
+func (d workdir) await(cmd *exec.Cmd) {
 	d.Helper()
-	var complaints bytes.Buffer
-	cmd.Stderr = &complaints
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
-		d.Fatalf("%v: %v\n%.2000s", cmd.Args[1:], err, &complaints)
+		d.Fatalf("%v: %v\n%.2000s", cmd.Args[1:], err, &stderr)
 	}
 }

@@ -1,4 +1,4 @@
-// Package speech synthesises talkers and the noise of a hall, for the lane
+// Package synth synthesises talkers and the noise of a hall, for the lane
 // simulator and for training the voice analyser.
 //
 // A [Speaker] babbles in no language: a glottal pulse and hiss pass through
@@ -7,7 +7,7 @@
 // whatever the size of the blocks, and adds itself to a buffer, so that sources
 // mix. The effects of arousal and slurring are assumptions, in the directions
 // that the literature reports.
-package speech
+package synth
 
 import (
 	"math"
