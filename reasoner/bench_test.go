@@ -5,16 +5,16 @@ import (
 	"testing"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 )
 
 // benchmark runs an action on a usual network and on one ten times as large.
 func benchmark(b *testing.B, action func(*reasoner.Engine, *reasoner.Evidence) error) {
-	for _, nodes := range madeup.Sizes {
+	for _, nodes := range testnet.Sizes {
 		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
-			rng := madeup.Rand(1)
-			net := madeup.Network(nodes, rng)
-			engine, evidence := compile(net), madeup.Case(net, rng)
+			rng := testnet.Rand(1)
+			net := testnet.Network(nodes, rng)
+			engine, evidence := compile(net), testnet.Case(net, rng)
 			b.ReportAllocs()
 			for b.Loop() {
 				if err := action(engine, evidence); err != nil {

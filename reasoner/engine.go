@@ -17,7 +17,8 @@ type Options struct {
 	Queries int
 }
 
-// patience is the share of its usual effort that compiling deserves.
+// patience returns how much of the full search for a fast plan is worth doing, from 0 to 1.
+// A longer search pays only over many queries.
 func (o Options) patience() float64 {
 	const many = 2000
 	if o.Queries <= 0 {
@@ -78,6 +79,7 @@ func Compile(net *Network, options Options) (*Engine, error) {
 // one becomes a chain that takes in one cause at a time.
 const maxGateEntries = 512
 
+// newSolver turns the tables into factors, with each gate of more than so many entries as a chain.
 func (e *Engine) newSolver(gateEntries int) (*sumproduct.Solver, error) {
 	net := e.net
 	sizes := make([]int, len(net.Nodes))

@@ -12,7 +12,7 @@ import (
 
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 	"example.org/edge-agent/reasoner/netfile"
 )
 
@@ -160,9 +160,9 @@ func TestConflictOfAFindingTooRareForAFloat(t *testing.T) {
 }
 
 func TestHasteChangesNoAnswerAndNoRefusal(t *testing.T) {
-	rng := madeup.Rand(1)
-	net := madeup.Network(400, rng)
-	evidence, patient := madeup.Case(net, rng), compile(net)
+	rng := testnet.Rand(1)
+	net := testnet.Network(400, rng)
+	evidence, patient := testnet.Case(net, rng), compile(net)
 	check(t, patient.Update(evidence))
 	_, refusal := reasoner.Compile(net, reasoner.Options{MaxMemory: 1})
 	least, _ := errors.AsType[*reasoner.TooLargeError](refusal)

@@ -27,6 +27,7 @@ type Evidence struct {
 	nodes    []int // those with a finding
 }
 
+// finding is what is known of one node. Every kind also fills weights, its reading as a likelihood.
 type finding struct {
 	kind    Kind
 	state   int
@@ -35,6 +36,7 @@ type finding struct {
 	mass    Mass
 }
 
+// reservedSets is how many sets a mass finding can have without allocating.
 const reservedSets = 16
 
 // NewEvidence returns empty evidence for a network.

@@ -43,7 +43,7 @@ func (n *Network) checkRows(node int) error {
 
 // checkShares decides whether some numbers are probabilities that sum to 1.
 func checkShares(count int, at func(int) float64) error {
-	const always, never = 1.001e-3, 0.03
+	const always, never = 1.001e-3, 0.03 // a sum that is off by so much passes always, and never
 	total := 0.0
 	for i := range count {
 		p := at(i)

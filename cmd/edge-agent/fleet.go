@@ -11,7 +11,7 @@ import (
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/fleet"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 func fleetCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func fleetCommand() *cobra.Command {
 			"The sheet has a column \"booth\", and one for any other key of the config that differs by lane.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			rows, err := sheet.Load(args[0])
+			rows, err := csvfile.Load(args[0])
 			if err != nil {
 				return err
 			}

@@ -11,7 +11,7 @@ import (
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/fleet"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/internal/textfile"
 )
 
 func certificateCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func certificateInstallCommand() *cobra.Command {
 	path := configFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		cfg, configErr := config.Load(*path)
-		bundle, bundleErr := sheet.ReadText(args[0])
+		bundle, bundleErr := textfile.ReadText(args[0])
 		if err := errors.Join(configErr, bundleErr); err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"example.org/edge-agent/internal/booth/estimator"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -13,7 +13,7 @@ func LoadEstimator(path string) (*estimator.Estimator, error) {
 	if path == "" {
 		return nil, nil
 	}
-	text, err := sheet.ReadText(path)
+	text, err := textfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,10 @@
 // Package analyst turns journals into data to learn from: cases for the belief
 // network, rows for the estimator, and series for the search for causes.
+//
+// [Load] or a [Collector] joins each summary with its latest outcome into a [Crossing].
+// Officers examine mostly those who were referred, so [Weights] corrects for that with the
+// travellers who were referred at random ("by lot"). [Cases], [FitEstimator] and
+// [Inquiry.Causes] start from the crossings. The commands are in package analystcmd.
 package analyst
 
 import (

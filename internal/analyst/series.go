@@ -10,14 +10,14 @@ import (
 // ReferralRate is the name of the series of referrals that had a cause.
 const ReferralRate = "referral_rate"
 
-// gauge reads one number off a crossing, or NaN if the crossing does not show it.
-type gauge struct {
+// indicator reads one number off a crossing, or NaN if the crossing does not show it.
+type indicator struct {
 	name string
 	read func(*Crossing) float64
 }
 
-func gauges() []gauge {
-	all := []gauge{
+func indicators() []indicator {
+	all := []indicator{
 		{"camera_quality", func(c *Crossing) float64 { return sourceQuality(c.Findings.Face.Source, c.Findings.Face.Match) }},
 		{"thermal_quality", func(c *Crossing) float64 { return countQuality(c.Findings.Crowd.Thermal) }},
 		{"radar_quality", func(c *Crossing) float64 { return sourceQuality(c.Findings.Object.Source, judge.Measure{Quality: 1}) }},
@@ -25,12 +25,12 @@ func gauges() []gauge {
 	}
 	for i, stage := range stages {
 		// Log odds, since a few alarms would otherwise drown all else.
-		all = append(all, gauge{string(stage) + "_risk", func(c *Crossing) float64 {
+		all = append(all, indicator{string(stage) + "_risk", func(c *Crossing) float64 {
 			p := min(max(c.StageRisks[i], 1e-6), 1-1e-6)
 			return math.Log(p / (1 - p))
 		}})
 	}
-	return append(all, gauge{ReferralRate, func(c *Crossing) float64 { return level(c.Referred) }})
+	return append(all, indicator{ReferralRate, func(c *Crossing) float64 { return level(c.Referred) }})
 }
 
 func sourceQuality(source judge.Source, m judge.Measure) float64 {
@@ -58,7 +58,7 @@ func readerQuality(d *judge.Document) float64 {
 
 // SeriesNames returns the series that a lane's crossings give.
 func SeriesNames() (names []string) {
-	for _, g := range gauges() {
+	for _, g := range indicators() {
 		names = append(names, g.name)
 	}
 	return names
@@ -67,7 +67,7 @@ func SeriesNames() (names []string) {
 // series returns a lane's sensor quality, stage risks and referral rate, each as
 // means over so many crossings. A step that shows nothing repeats its neighbour.
 func series(crossings []Crossing, every int) (all []granger.Series) {
-	for _, g := range gauges() {
+	for _, g := range indicators() {
 		values := make([]float64, len(crossings)/every)
 		first := -1
 		for step := range values {

@@ -1,5 +1,8 @@
 // Package cli holds the conventions that the project's commands share: exit
 // codes, error lines, and output as JSON or as a table.
+//
+// A program builds its tree of cobra commands with [Group] and hands it to [Main]. A command
+// prints one result with [Print], a list with [PrintAll], and a stream through an [Output].
 package cli
 
 import (

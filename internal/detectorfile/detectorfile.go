@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"example.org/edge-agent/internal/durable"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/perception/radar"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 // Read returns the detector in a file. For an empty path it returns nil, which
@@ -16,7 +16,7 @@ func Read(path string) (*radar.Detector, error) {
 	if path == "" {
 		return nil, nil
 	}
-	text, err := sheet.ReadText(path)
+	text, err := textfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

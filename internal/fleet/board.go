@@ -12,7 +12,7 @@ import (
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/durable"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/internal/textfile"
 )
 
 // Board is a machine that is starting, and whose agent is not yet running.
@@ -63,7 +63,7 @@ func (b *Board) tradeCertificate() error {
 		return nil // The agent reports a bad config.
 	}
 	requestFile, bundlePath := cfg.Booth+".csr", filepath.Join(b.BootDir, bundleFile)
-	bundle, err := sheet.ReadText(bundlePath)
+	bundle, err := textfile.ReadText(bundlePath)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	} else if err == nil {

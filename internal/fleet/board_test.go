@@ -18,7 +18,7 @@ import (
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 func must[T any](value T, err error) T {
@@ -53,7 +53,7 @@ func kitOf(t testing.TB, booth string) string {
 	dir := t.TempDir()
 	write(dir, "secret.key", secret)
 	write(dir, "shared.yaml", "site: yyc\nbroker: {url: 'tls://127.0.0.1'}\nreference_key_file: secret.key\n")
-	lanes := must(Plan(must(sheet.Parse("lanes.csv", []byte("booth\n"+booth))), filepath.Join(dir, "shared.yaml")))
+	lanes := must(Plan(must(csvfile.Parse("lanes.csv", []byte("booth\n"+booth))), filepath.Join(dir, "shared.yaml")))
 	return string(must(lanes[0].Kit.Marshal()))
 }
 

@@ -11,8 +11,9 @@ import (
 	"strings"
 
 	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/internal/yamlfile"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -30,8 +31,8 @@ type Lane struct {
 
 // Plan makes a lane of each row: the config at basePath, with each cell put at
 // the key that heads its column. It reports the mistakes of every row.
-func Plan(rows *sheet.Sheet, basePath string) ([]Lane, error) {
-	base, err := sheet.ReadText(basePath)
+func Plan(rows *csvfile.Table, basePath string) ([]Lane, error) {
+	base, err := textfile.ReadText(basePath)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func (r roster) enter(lane message.Address, line int) error {
 var remarkHeadings = []string{"", "note", "notes", "remark", "remarks", "comment", "comments", "description", "location"}
 
 // columnKeys returns the config key of each column, or "" for one of remarks.
-func columnKeys(rows *sheet.Sheet) ([]string, error) {
+func columnKeys(rows *csvfile.Table) ([]string, error) {
 	if _, err := rows.Column("booth"); err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func columnKeys(rows *sheet.Sheet) ([]string, error) {
 	}
 	keys := make([]string, len(rows.Header))
 	for i, heading := range rows.Header {
-		if key := sheet.Key(heading); !slices.Contains(remarkHeadings, key) && key[0] != '#' {
+		if key := csvfile.Key(heading); !slices.Contains(remarkHeadings, key) && key[0] != '#' {
 			if _, err := rows.Column(heading); err != nil {
 				return nil, err
 			}
@@ -97,7 +98,7 @@ func columnKeys(rows *sheet.Sheet) ([]string, error) {
 	return keys, nil
 }
 
-func planLane(rows *sheet.Sheet, row sheet.Row, keys []string, base []byte, packer *packer) (Lane, error) {
+func planLane(rows *csvfile.Table, row csvfile.Row, keys []string, base []byte, packer *packer) (Lane, error) {
 	s, err := parseSettings(base)
 	if err != nil {
 		return Lane{}, err

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 // planIn plans lanes that share these settings, in a folder with a file "learned".
@@ -18,7 +18,7 @@ func planIn(t testing.TB, dir, lanes, shared string) ([]Lane, error) {
 			t.Fatal(err)
 		}
 	}
-	rows, err := sheet.Parse("lanes.csv", []byte(lanes))
+	rows, err := csvfile.Parse("lanes.csv", []byte(lanes))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -42,7 +42,7 @@ func (b *Board) takeKit() error {
 }
 
 func (b *Board) install(path string) error {
-	text, err := sheet.ReadText(path)
+	text, err := textfile.ReadText(path)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/perception/face/identity"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 // Labels names the person, and their groups, in each of some photographs.
@@ -71,7 +71,7 @@ func (l *Labels) readFolders(root string) error {
 }
 
 func (l *Labels) readTable(path string) error {
-	table, err := sheet.Load(path)
+	table, err := csvfile.Load(path)
 	if err != nil {
 		return err
 	}
@@ -81,13 +81,13 @@ func (l *Labels) readTable(path string) error {
 		return err
 	}
 	for _, row := range table.Rows {
-		sample := identity.Sample{Person: sheet.Key(row.Cells[person])}
+		sample := identity.Sample{Person: csvfile.Key(row.Cells[person])}
 		for i, cell := range row.Cells {
 			switch required := i == file || i == person; {
 			case required && cell == "":
 				return table.Errorf(row, i, "is empty")
 			case !required && cell != "":
-				sample.Groups = append(sample.Groups, sheet.Key(table.Header[i])+"="+sheet.Key(cell))
+				sample.Groups = append(sample.Groups, csvfile.Key(table.Header[i])+"="+csvfile.Key(cell))
 			}
 		}
 		l.add(facefiles.Beside(path, strings.ReplaceAll(row.Cells[file], `\`, "/")), sample) // Windows writes backslashes.

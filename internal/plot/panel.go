@@ -64,6 +64,7 @@ type entry struct {
 	x, y   float64
 }
 
+// layOut places a chart below the given height, wraps its legend, and fits its axes to the data.
 func layOut(chart Chart, top float64) *panel {
 	p := &panel{Chart: chart, title: top + 24, left: marginLeft, top: top + marginAbove}
 	height := float64(cmp.Or(chart.Height, 220))

@@ -1,6 +1,9 @@
 // Package plot draws small charts as SVG: lines, points, heat maps, axes and
 // legends. A file needs no fonts, scripts or styles from outside, and text in it
 // stays text.
+//
+// A [Chart] is plain data: two axes, some [Series] and perhaps a [Map]. [Write] and [Save]
+// stack charts into one image.
 package plot
 
 import (

@@ -4,6 +4,8 @@
 package textfile
 
 import (
+	"bytes"
+	"fmt"
 	"io"
 	"os"
 
@@ -32,4 +34,35 @@ func NewReader(r io.Reader) io.Reader {
 func Decode(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // Bad UTF-16 becomes U+FFFD, not an error.
 	return text
+}
+
+// MaxTextBytes is the size of the largest file that [ReadText] takes.
+const MaxTextBytes = 256 << 20
+
+// ReadText returns a file's content as [Text] gives it.
+func ReadText(path string) ([]byte, error) {
+	tooLarge := fmt.Errorf("%s: is over the limit of %d MiB", path, MaxTextBytes>>20)
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxTextBytes {
+		return nil, tooLarge
+	}
+	data, err := ReadUpTo(path, MaxTextBytes)
+	if err != nil {
+		return nil, err
+	} else if len(data) > MaxTextBytes {
+		return nil, tooLarge
+	}
+	return Text(path, data)
+}
+
+// Text is [Decode] with Unix line ends. It refuses binary data, in an error that begins
+// with the name.
+func Text(name string, data []byte) ([]byte, error) {
+	text := Decode(data)
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s: is not text; save it as plain text or CSV, in UTF-8", name)
+	}
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	return text, nil
 }

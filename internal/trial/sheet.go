@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/internal/facefiles"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 // Clip is a row of a trial's sheet.
@@ -33,7 +33,7 @@ func ReadClips(source string) ([]Clip, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := sheet.Load(path)
+	table, err := csvfile.Load(path)
 	if err != nil {
 		return nil, err
 	}
@@ -72,13 +72,13 @@ func findSheet(source string) (string, error) {
 // columns holds the place of each in a sheet, or -1.
 type columns struct{ file, portrait, person, attack int }
 
-func (c *columns) find(table *sheet.Sheet) error {
+func (c *columns) find(table *csvfile.Table) error {
 	var errs []error
 	column := func(name string, required bool) int {
 		i, err := table.Column(name)
 		if err == nil {
 			return i
-		} else if required || !errors.Is(err, sheet.ErrNoColumn) {
+		} else if required || !errors.Is(err, csvfile.ErrNoColumn) {
 			errs = append(errs, err)
 		}
 		return -1
@@ -87,12 +87,12 @@ func (c *columns) find(table *sheet.Sheet) error {
 	return cmp.Or(errs...)
 }
 
-func (c *columns) read(table *sheet.Sheet, row sheet.Row, beside string) (clip Clip, err error) {
+func (c *columns) read(table *csvfile.Table, row csvfile.Row, beside string) (clip Clip, err error) {
 	key := func(column int) string {
 		if column < 0 {
 			return ""
 		}
-		return sheet.Key(row.Cells[column])
+		return csvfile.Key(row.Cells[column])
 	}
 	for _, named := range []struct {
 		column int

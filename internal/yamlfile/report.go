@@ -46,7 +46,7 @@ func (r *Report) Add(key, problem string) {
 	r.addAt(r.lines[at], key, problem)
 }
 
-// misspelt reports whether an unknown key was taken for a slip for this one,
+// misspelt reports whether an unknown key was taken for a misspelling of this one,
 // which then is missing only as a consequence.
 func (r *Report) misspelt(key string) bool {
 	return slices.ContainsFunc(r.mistakes, func(m mistake) bool { return strings.HasSuffix(m.text, suggestion(key)) })

@@ -1,6 +1,10 @@
 // Package yamlfile reads the YAML files that people type into structs, strictly.
 // It reports all their mistakes at once, each with its line and the likely fix,
 // and never repeats a value, which may be a password.
+//
+// [Decode] walks the library's tree of nodes beside the struct, and returns a [Report], to
+// which the caller may add what its own checks find. Model files have another reader, in
+// package netfile, since their keys are names of nodes and states and not a struct's fields.
 package yamlfile
 
 import (

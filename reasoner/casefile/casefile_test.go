@@ -9,7 +9,7 @@ import (
 
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/casefile"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 )
 
 var net = &reasoner.Network{Width: reasoner.Width{Radius: 0.1, Discount: 0.1}, Nodes: []reasoner.Node{
@@ -93,9 +93,9 @@ func TestWrittenCasesComeBack(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, nodes := range madeup.Sizes {
+	for _, nodes := range testnet.Sizes {
 		b.Run(fmt.Sprint(nodes, " findings, 100 cases"), func(b *testing.B) {
-			net := madeup.Network(nodes, madeup.Rand(1))
+			net := testnet.Network(nodes, testnet.Rand(1))
 			text := bytes.Repeat(casefile.NamesOf(net).AppendCase(nil, make([]int, nodes)), 100)
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

@@ -5,6 +5,9 @@
 //	 "interval": {"c": [[0.1, 0.3], [0.7, 0.9]]}, "mass": {"d": {"yes": 0.6, "yes|no": 0.4}}}
 //
 // Other keys are ignored, and a node has at most one finding.
+//
+// A [Reader] gives one case at a time, and [Reader.ReadAll] keeps them all in a compact
+// [List]. [Add] reads a finding from a command line, and [Names] writes cases.
 package casefile
 
 import (

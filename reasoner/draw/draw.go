@@ -3,6 +3,10 @@
 // The SVG stands alone: it has no script, style sheet, id or link, so it can go
 // straight into a page under a strict content security policy. Every name is
 // escaped.
+//
+// [New] puts the nodes in layers and orders each layer for few crossings (layout.go).
+// [Picture.WriteSVG] sizes a card for each node from a [View] (card.go), and then gives the
+// cards and edges their coordinates (geometry.go).
 package draw
 
 import (

@@ -11,7 +11,7 @@ import (
 
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/imprecise"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 	"example.org/edge-agent/reasoner/metrics"
 )
 
@@ -100,7 +100,7 @@ func TestCardsNeverOverlapAndFollowTheirParents(t *testing.T) {
 }
 
 func TestCrossingsAreCounted(t *testing.T) {
-	l, want := newLayers(madeup.Network(100, madeup.Rand(1))), 0
+	l, want := newLayers(testnet.Network(100, testnet.Rand(1))), 0
 	for _, layer := range l.ranks {
 		for i, later := range layer {
 			for _, earlier := range layer[:i] {
@@ -124,9 +124,9 @@ func TestTooManyLongArcsAreRefused(t *testing.T) {
 }
 
 func BenchmarkDraw(b *testing.B) {
-	for _, nodes := range madeup.Sizes {
+	for _, nodes := range testnet.Sizes {
 		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
-			net := madeup.Network(nodes, madeup.Rand(1))
+			net := testnet.Network(nodes, testnet.Rand(1))
 			var view View
 			for node := range net.Nodes {
 				view.Point = append(view.Point, net.Nodes[node].Table[:len(net.Nodes[node].States)])

@@ -94,7 +94,7 @@ func (g *geometry) spread() {
 			for i, p := range layer {
 				shifts[i] = meanOf(func(q int) float64 { return g.centres[q] }, g.centres[p], g.places[p].before, g.places[p].after) - offsets[r][i]
 			}
-			makeRising(shifts)
+			isotonic(shifts)
 			for i, p := range layer {
 				g.centres[p] = offsets[r][i] + min(max(shifts[i], 0), g.wide-offsets[r][len(layer)])
 			}
@@ -102,9 +102,9 @@ func (g *geometry) spread() {
 	}
 }
 
-// makeRising replaces values by the nearest that never fall, by pooling adjacent
+// isotonic replaces values by the nearest that never fall, by pooling adjacent
 // violators.
-func makeRising(values []float64) {
+func isotonic(values []float64) {
 	type pool struct{ sum, count float64 }
 	pools := make([]pool, 0, len(values))
 	for _, v := range values {

@@ -53,7 +53,7 @@ func newLayers(net *reasoner.Network) *layers {
 			l.edges = append(l.edges, path)
 		}
 	}
-	l.untangle()
+	l.reduceCrossings()
 	return l
 }
 
@@ -83,9 +83,9 @@ func (l *layers) add(rank int) int {
 	return len(l.places) - 1
 }
 
-// untangle sorts each layer by the mean position of its neighbours, down the
+// reduceCrossings sorts each layer by the mean position of its neighbours, down the
 // layers and up again, and keeps the order with the fewest crossings.
-func (l *layers) untangle() {
+func (l *layers) reduceCrossings() {
 	const sweeps = 24
 	best, fewest := slices.Clone(l.places), l.crossings()
 	mean := make([]float64, len(l.places))

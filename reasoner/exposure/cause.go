@@ -22,17 +22,17 @@ type Cause struct {
 // Causes returns the attributes of unknown status that lead to an exposed one,
 // the largest share first.
 func (a *Assessment) Causes(ctx context.Context) (causes []Cause, err error) {
-	var suspects []int
+	var candidates []int
 	for i, upstream := range a.analyst.eco.ancestors(a.known.Exposed...) {
 		if upstream && a.isOpen(i) {
-			suspects = append(suspects, i)
+			candidates = append(candidates, i)
 		}
 	}
-	with, err := a.withProtection(ctx, suspects)
+	with, err := a.withProtection(ctx, candidates)
 	if err != nil {
 		return nil, err
 	}
-	for _, i := range suspects {
+	for _, i := range candidates {
 		// Both ratios are of the findings' probability with and without protection.
 		// The one for the safe findings alone is no part of the incident.
 		all, allError := with.after.protected(i)
@@ -46,13 +46,13 @@ func (a *Assessment) Causes(ctx context.Context) (causes []Cause, err error) {
 	return causes, nil
 }
 
-// withProtection returns an assessment that has the suspects' [estimates.protected].
-func (a *Assessment) withProtection(ctx context.Context, suspects []int) (*Assessment, error) {
+// withProtection returns an assessment that has the candidates' [estimates.protected].
+func (a *Assessment) withProtection(ctx context.Context, candidates []int) (*Assessment, error) {
 	analyst, eco := *a.analyst, a.analyst.eco
-	if analyst.engine == nil || len(suspects) == 0 {
+	if analyst.engine == nil || len(candidates) == 0 {
 		return a, nil
 	}
-	net, switches := eco.withSwitches(suspects)
+	net, switches := eco.withSwitches(candidates)
 	engine, err := reasoner.Compile(net, reasoner.Options{MaxMemory: analyst.options.MaxMemory, Queries: 2})
 	if _, tooLarge := errors.AsType[*reasoner.TooLargeError](err); tooLarge && analyst.options.Method != Exact {
 		analyst.engine = nil
@@ -65,7 +65,7 @@ func (a *Assessment) withProtection(ctx context.Context, suspects []int) (*Asses
 		analyst.enter(known)
 		err = errors.Join(err, engine.Update(analyst.evidence))
 		halves := make([]float64, 2*len(eco.Attributes))
-		for k, i := range suspects {
+		for k, i := range candidates {
 			halves[len(eco.Attributes)+i] = engine.Posterior(switches[k])[1] / switchedOn
 		}
 		return estimates{halves}

@@ -12,4 +12,9 @@
 // The text under the paper's Table 1 swaps the players' mixes. The equilibrium of
 // its payoffs is 8/21 and 13/21 for the owner, and 11/21 and 10/21 for the
 // attacker.
+//
+// The queries are in queries.go and cause.go; a network too large for exact inference is
+// sampled (gibbs.go, sampler.go). The game is solved by policy iteration (solve.go), which
+// needs a matrix game solved in each state (simplex.go) and each pair of policies valued
+// (play.go, gmres.go).
 package exposure

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 // Attribute is one piece of a person's identity.
@@ -71,16 +71,16 @@ func (e *Ecosystem) declare(i int, node *reasoner.Node) error {
 }
 
 func (e *Ecosystem) name(i int, name string) error {
-	if other, taken := e.byKey[sheet.Key(name)]; taken && other != i {
+	if other, taken := e.byKey[csvfile.Key(name)]; taken && other != i {
 		return fmt.Errorf("the name %q cannot be told from that of %q", name, e.Attributes[other].Name)
 	}
-	e.byKey[sheet.Key(name)] = i
+	e.byKey[csvfile.Key(name)] = i
 	return nil
 }
 
 func cutTag(tag string) (key, value string) {
 	key, value, _ = strings.Cut(tag, "=")
-	return sheet.Key(key), strings.TrimSpace(value)
+	return csvfile.Key(key), strings.TrimSpace(value)
 }
 
 func (e *Ecosystem) readAliases(i int, node *reasoner.Node) (err error) {
@@ -140,7 +140,7 @@ func parseCost(text string) (float64, error) {
 // Index returns the attribute with this name or alias. Letter case is ignored,
 // and spaces, hyphens and underscores are alike.
 func (e *Ecosystem) Index(name string) (int, error) {
-	if i, found := e.byKey[sheet.Key(name)]; found {
+	if i, found := e.byKey[csvfile.Key(name)]; found {
 		return i, nil
 	}
 	return -1, fmt.Errorf("there is no attribute %.60q", name)

@@ -93,7 +93,7 @@ func (e *Evaluation) playOnce(rng *rand.Rand) (rounds float64) {
 	for s := g.Start; ; {
 		rounds++
 		s ^= choose(e.owner.Mix(s), rng).changes() ^ choose(e.attacker.Mix(s), rng).changes()
-		if rng.Float64() < g.danger[s] {
+		if rng.Float64() < g.targetChance[s] {
 			return rounds
 		}
 		for k, chance := range g.accidentsIn(s) {

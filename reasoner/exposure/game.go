@@ -11,9 +11,9 @@ import (
 // one more triples the work.
 const MaxInPlay = 16
 
-// leastDanger is the smallest chance of the target's exposure in a round. With
+// minTargetChance is the smallest chance of the target's exposure in a round. With
 // none a game might never end, and with less its length is lost in rounding.
-const leastDanger = 1e-8
+const minTargetChance = 1e-8
 
 // State says which attributes in play are exposed: bit k stands for
 // Game.InPlay[k].
@@ -73,8 +73,8 @@ type Game struct {
 	status          []float64 // of each attribute, as known
 	owner, attacker player
 	// accidents has, for each state, the chance of each attribute in play, and
-	// danger that of the target.
-	accidents, danger []float64
+	// targetChance that of the target.
+	accidents, targetChance []float64
 }
 
 // player holds the rules for one side.
@@ -143,37 +143,37 @@ func (g *Game) setRules() {
 }
 
 func (g *Game) setChances() {
-	flow := g.newFlow(g.InPlay...)
+	propagation := g.newPropagation(g.InPlay...)
 	for s := range g.states() {
 		for k, i := range g.InPlay {
-			flow.held[i] = float64(s >> k & 1)
+			propagation.held[i] = float64(s >> k & 1)
 		}
-		chances := flow.run()
+		chances := propagation.run()
 		for _, i := range g.InPlay {
 			g.accidents = append(g.accidents, chances[i])
 		}
-		g.danger = append(g.danger, chances[g.Target])
+		g.targetChance = append(g.targetChance, chances[g.Target])
 	}
 }
 
-// flow passes chances of exposure down the network.
-type flow struct {
+// propagation passes chances of exposure down the network.
+type propagation struct {
 	tables                []table
 	order                 []int
 	held, exposed, chance []float64
 }
 
-// newFlow returns a flow that reaches the target and these attributes.
-func (g *Game) newFlow(attributes ...int) *flow {
+// newPropagation returns one that reaches the target and these attributes.
+func (g *Game) newPropagation(attributes ...int) *propagation {
 	attributes = append(slices.Clip(attributes), g.Target)
 	upstream, n := g.eco.ancestors(attributes...), len(g.status)
-	f := &flow{tables: g.eco.tables, held: slices.Clone(g.status), exposed: make([]float64, n), chance: make([]float64, n)}
+	f := &propagation{tables: g.eco.tables, held: slices.Clone(g.status), exposed: make([]float64, n), chance: make([]float64, n)}
 	f.order = slices.DeleteFunc(slices.Clone(g.eco.order), func(i int) bool { return !upstream[i] && !slices.Contains(attributes, i) })
 	f.held[g.Target] = 0 // or the game would be over
 	return f
 }
 
-func (f *flow) run() (chances []float64) {
+func (f *propagation) run() (chances []float64) {
 	for _, i := range f.order {
 		f.chance[i] = f.tables[i].chance(f.exposed)
 		if f.exposed[i] = f.held[i]; f.held[i] == unknown {

@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	// The spread among independent chains gives the standard error.
 	numChains = 16
 	// Sweeps of each chain: those that are not counted, and the fewest that are.
 	burnIn, leastSweeps = 256, 512

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// GMRES keeps maxBasis vectors as long as the list of states, and then starts again.
 const (
 	maxBasis    = 200
 	maxRestarts = 50

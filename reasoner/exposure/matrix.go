@@ -45,22 +45,22 @@ func (m *Matrix) Solve() (Equilibrium, error) {
 		return Equilibrium{}, errors.New("payoffs must be from -1e100 to 1e100")
 	}
 	var s simplex
-	e, stake := s.equilibrium(m, m.Payoffs)
-	if !(e.Gap <= 1e-12*stake) && len(m.Payoffs) <= maxExactPayoffs {
+	e, scale := s.equilibrium(m, m.Payoffs)
+	if !(e.Gap <= 1e-12*scale) && len(m.Payoffs) <= maxExactPayoffs {
 		e.Value, e.Gap = s.solveExactly(m.Payoffs, e.Row, e.Column), 0
 	}
 	// Milder penalties bring the same actions into play, and pivot far better.
 	for _, factor := range [...]float64{1e5, 1e4, 1e6, 1e3} {
-		if e.Gap <= 1e-9*stake {
+		if e.Gap <= 1e-9*scale {
 			break
-		} else if other, otherStake := s.equilibrium(m, clipped(m.Payoffs, factor)); other.Gap < e.Gap || math.IsNaN(e.Gap) {
-			e, stake = other, otherStake
+		} else if other, otherScale := s.equilibrium(m, clipped(m.Payoffs, factor)); other.Gap < e.Gap || math.IsNaN(e.Gap) {
+			e, scale = other, otherScale
 		}
 	}
 	switch {
-	case !(e.Gap <= max(1e-6*stake, 1e-9)):
+	case !(e.Gap <= max(1e-6*scale, 1e-9)):
 		return Equilibrium{}, fmt.Errorf("the payoffs differ too much in size for so large a game: its value is known only to lie from %g to %g", e.Value-e.Gap/2, e.Value+e.Gap/2)
-	case math.Abs(e.Value) < 1e-14*stake:
+	case math.Abs(e.Value) < 1e-14*scale:
 		e.Value = 0
 	}
 	return e, nil
@@ -69,9 +69,9 @@ func (m *Matrix) Solve() (Equilibrium, error) {
 // equilibrium lets the guide's payoffs choose the actions in play. It also returns
 // the mean size of the payoffs in play, by which the gap is judged, so that a huge
 // payoff elsewhere hides nothing.
-func (s *simplex) equilibrium(m *Matrix, guide []float64) (e Equilibrium, stake float64) {
+func (s *simplex) equilibrium(m *Matrix, guide []float64) (e Equilibrium, scale float64) {
 	e.Row, e.Column = make([]float64, len(m.Rows)), make([]float64, len(m.Columns))
-	atStake := func() (sum float64) {
+	meanPayoff := func() (sum float64) {
 		for i, payoff := range m.Payoffs {
 			sum += e.Row[i/s.columns] * e.Column[i%s.columns] * math.Abs(payoff)
 		}
@@ -79,11 +79,11 @@ func (s *simplex) equilibrium(m *Matrix, guide []float64) (e Equilibrium, stake 
 	}
 	guideLow, guideHigh := s.solve(guide, e.Row, e.Column)
 	low, high := guarantees(m.Payoffs, e.Row, e.Column)
-	if guideLow != guideHigh && high-low > 1e-12*atStake() {
+	if guideLow != guideHigh && high-low > 1e-12*meanPayoff() {
 		low, high = s.polish(m.Payoffs, e.Row, e.Column)
 	}
 	e.Value, e.Gap = (low+high)/2, max(high-low, 0)
-	return e, atStake()
+	return e, meanPayoff()
 }
 
 // clipped returns the payoffs with none larger than so many times the usual size.

@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.org/edge-agent/internal/testenv"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 func TestMain(m *testing.M) { testenv.Seeded(m) }
@@ -160,7 +160,7 @@ func TestBadGamesAreRefused(t *testing.T) {
 }
 
 func parseMatrix(text string) (*Matrix, error) {
-	s, err := sheet.Parse("game.csv", []byte(text))
+	s, err := csvfile.Parse("game.csv", []byte(text))
 	if err != nil {
 		return nil, err
 	}

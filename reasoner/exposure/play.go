@@ -49,10 +49,10 @@ func spread(dst []outcome, s State, accidents []float64, first, last int) []outc
 	return dst
 }
 
-// prospect returns the value to be expected once both players' moves have led
+// expectedValue returns the value to be expected once both players' moves have led
 // to s, counting the end of the game as 0. Accidents are independent, so the two
 // halves of the state are spread apart, and no transition matrix is ever stored.
-func (g *Game) prospect(s State, values []float64) (sum float64) {
+func (g *Game) expectedValue(s State, values []float64) (sum float64) {
 	var lowRoom, highRoom [1 << (MaxInPlay / 2)]outcome
 	n, accidents := len(g.InPlay), g.accidentsIn(s)
 	lows := spread(lowRoom[:0], s, accidents, 0, (n+1)/2)
@@ -63,7 +63,7 @@ func (g *Game) prospect(s State, values []float64) (sum float64) {
 		}
 		sum += high.p * inner
 	}
-	return (1 - g.danger[s]) * sum
+	return (1 - g.targetChance[s]) * sum
 }
 
 // play is the Markov chain that two policies make of a game.
@@ -73,12 +73,13 @@ type play struct {
 	reached []State     // by any move
 	payoffs []float64   // of one round from each state
 
-	prospects []float64 // scratch
+	expectedValues []float64 // scratch
 }
 
+// newPlay mixes both policies into one list of moves for each state.
 func (g *Game) newPlay(owner, attacker Policy) *play {
 	n := g.states()
-	p := &play{game: g, moves: make([][]outcome, n), payoffs: ones(n), prospects: make([]float64, n)}
+	p := &play{game: g, moves: make([][]outcome, n), payoffs: ones(n), expectedValues: make([]float64, n)}
 	reached := make([]bool, n)
 	for s := range n {
 		for protection, po := range owner.Mix(s) {
@@ -108,12 +109,12 @@ func ones(n State) []float64 { return slices.Repeat([]float64{1}, int(n)) }
 // be values.
 func (p *play) step(dst, values []float64) {
 	for _, s := range p.reached {
-		p.prospects[s] = p.game.prospect(s, values)
+		p.expectedValues[s] = p.game.expectedValue(s, values)
 	}
 	for s, moves := range p.moves {
 		dst[s] = 0
 		for _, move := range moves {
-			dst[s] += move.p * p.prospects[move.state]
+			dst[s] += move.p * p.expectedValues[move.state]
 		}
 	}
 }

@@ -24,13 +24,13 @@ func (g *Game) relevant() []int {
 // mostRelevant returns at most so many of the attributes in play, by how far
 // each moves the target's chance. One that is kept brings its prerequisites.
 func (g *Game) mostRelevant(keep int) []int {
-	flow, effect := g.newFlow(), make([]float64, len(g.status))
+	propagation, effect := g.newPropagation(), make([]float64, len(g.status))
 	for _, i := range g.InPlay {
-		flow.held[i] = 1
-		ifExposed := flow.run()[g.Target]
-		flow.held[i] = 0
-		effect[i] = math.Abs(ifExposed - flow.run()[g.Target])
-		flow.held[i] = g.status[i]
+		propagation.held[i] = 1
+		ifExposed := propagation.run()[g.Target]
+		propagation.held[i] = 0
+		effect[i] = math.Abs(ifExposed - propagation.run()[g.Target])
+		propagation.held[i] = g.status[i]
 	}
 	ranked := slices.SortedStableFunc(slices.Values(g.InPlay), func(a, b int) int { return cmp.Compare(effect[b], effect[a]) })
 	var kept []int

@@ -21,8 +21,8 @@ type sampler struct {
 	// the index, the attribute's own being the lowest.
 	entries []float64
 	starts  []int // -1 for a gate that is too wide
-	// children has all of each attribute's, and witnesses those that are upstream or known.
-	children, witnesses [][]link
+	// children has all of each attribute's, and evidenceChildren those that are upstream or known.
+	children, evidenceChildren [][]link
 }
 
 // link leads to a child. The bit is the parent's in the child's index, or 0 if the
@@ -31,7 +31,7 @@ type link struct{ child, bit int }
 
 func (e *Ecosystem) newSampler(status []float64) (*sampler, error) {
 	n := len(status)
-	s := &sampler{tables: e.tables, starts: make([]int, n), children: make([][]link, n), witnesses: make([][]link, n)}
+	s := &sampler{tables: e.tables, starts: make([]int, n), children: make([][]link, n), evidenceChildren: make([][]link, n)}
 	var findings []int
 	for i := range status {
 		if status[i] != unknown {
@@ -40,13 +40,13 @@ func (e *Ecosystem) newSampler(status []float64) (*sampler, error) {
 	}
 	upstream, scratch := e.ancestors(findings...), make([]float64, n)
 	for _, i := range e.order {
-		witness := status[i] != unknown || upstream[i]
-		// A chain could be shut in, and nothing would show it.
-		if witness && e.tables[i].hasCertainty() {
+		bearsOnEvidence := status[i] != unknown || upstream[i]
+		// With a 0 or a 1 a chain may never reach some states, and its error would not show it.
+		if bearsOnEvidence && e.tables[i].hasCertainty() {
 			return nil, fmt.Errorf("sampling needs probabilities strictly between 0 and 1, and %q has others", e.Attributes[i].Name)
 		}
-		s.enter(i, witness, scratch)
-		if !witness {
+		s.enter(i, bearsOnEvidence, scratch)
+		if !bearsOnEvidence {
 			s.downstream = append(s.downstream, i)
 		} else if status[i] == unknown {
 			s.upstream = append(s.upstream, i)
@@ -56,7 +56,7 @@ func (e *Ecosystem) newSampler(status []float64) (*sampler, error) {
 }
 
 // enter adds an attribute's entries, and the links to it.
-func (s *sampler) enter(i int, witness bool, scratch []float64) {
+func (s *sampler) enter(i int, bearsOnEvidence bool, scratch []float64) {
 	t, bit := &s.tables[i], 0
 	if s.starts[i] = -1; t.rows != nil || len(t.parents) <= widestExpanded {
 		size := 2 << len(t.parents)
@@ -71,8 +71,8 @@ func (s *sampler) enter(i int, witness bool, scratch []float64) {
 		}
 	}
 	for k, parent := range t.parents {
-		if s.children[parent] = append(s.children[parent], link{i, bit << k}); witness {
-			s.witnesses[parent] = append(s.witnesses[parent], link{i, bit << k})
+		if s.children[parent] = append(s.children[parent], link{i, bit << k}); bearsOnEvidence {
+			s.evidenceChildren[parent] = append(s.evidenceChildren[parent], link{i, bit << k})
 		}
 	}
 }
@@ -146,7 +146,7 @@ func (c *chain) sweepUpstream() {
 	entries, at := c.entries, c.at
 	for _, i := range c.upstream {
 		odds := 1.0 // of the other status, as the children have it
-		for _, l := range c.witnesses[i] {
+		for _, l := range c.evidenceChildren[i] {
 			if l.bit == 0 {
 				odds *= c.gateOdds(i, l.child)
 			} else {

@@ -81,6 +81,7 @@ func (s *simplex) solvePure(payoffs, row, column []float64) (low, high float64) 
 
 func (s *simplex) row(r int) []float64 { return s.tableau[r*(s.columns+1):][:s.columns+1] }
 
+// load sets up the tableau, with each payoff measured from the origin in the unit, plus 1.
 func (s *simplex) load(payoffs []float64, origin, unit float64) {
 	s.tableau, s.basic, s.free = slices.Grow(s.tableau[:0], (s.rows+1)*(s.columns+1)), s.basic[:0], s.free[:0]
 	s.lengths, s.overlaps = s.lengths[:0], slices.Grow(s.overlaps[:0], s.columns+1)[:s.columns+1]
@@ -132,6 +133,7 @@ func (s *simplex) leaving(c int, bland bool) int {
 	return best
 }
 
+// pivot exchanges the variables of a row and a column, and updates the edges' lengths.
 func (s *simplex) pivot(r, c int) {
 	pivotRow := s.row(r)
 	inverse, length := 1/pivotRow[c], 1+pivotRow[c]*pivotRow[c]

@@ -41,10 +41,10 @@ type Solution struct {
 // attacker's best reply. Those never lose ground and always converge (Hoffman and
 // Karp 1966; Patek and Bertsekas 1999), but by themselves they can be slow.
 func (g *Game) Solve(ctx context.Context, progress func(iteration int, residual float64)) (*Solution, error) {
-	safest := floats.MinIdx(g.danger)
-	if g.danger[safest] < leastDanger {
+	safest := floats.MinIdx(g.targetChance)
+	if g.targetChance[safest] < minTargetChance {
 		return nil, fmt.Errorf("the game might never end: with %v exposed, the target's chance is %.3g a round, and it must be at least %g",
-			g.Exposed(State(safest)), g.danger[safest], leastDanger)
+			g.Exposed(State(safest)), g.targetChance[safest], minTargetChance)
 	}
 	s := &solver{Solution: Solution{Game: g, Values: ones(g.states()), Owner: g.newPolicy(), Attacker: g.newPolicy()}}
 	s.improveBoth()
@@ -58,7 +58,7 @@ func (g *Game) Solve(ctx context.Context, progress func(iteration int, residual 
 			progress(s.Iterations, s.Residual)
 		}
 		if s.Residual <= s.tolerance() {
-			s.ErrorBound = s.Residual / g.danger[safest]
+			s.ErrorBound = s.Residual / g.targetChance[safest]
 			return &s.Solution, nil
 		}
 		s.Guarded = s.Guarded || s.Residual >= last
@@ -66,14 +66,14 @@ func (g *Game) Solve(ctx context.Context, progress func(iteration int, residual 
 	return nil, fmt.Errorf("after %d iterations the Bellman residual is still %.3g", s.Iterations, s.Residual)
 }
 
-// solver is a solution in the making.
+// solver holds the solution so far, and the scratch memory of policy iteration.
 type solver struct {
 	Solution
-	simplex simplex
-	assured []float64 // values that the owner is known to be able to reach
+	simplex     simplex
+	lowerBounds []float64 // values that the owner is known to be able to reach
 	// The stage game in hand.
-	protections, attacks []Action
-	prospects, payoffs   []float64
+	protections, attacks    []Action
+	expectedValues, payoffs []float64
 }
 
 func (s *solver) tolerance() float64 { return precision * max(1, maxAbs(s.Values)) }
@@ -90,21 +90,21 @@ func (s *solver) evaluate(ctx context.Context) error {
 			break
 		}
 	}
-	// The first cautious iteration keeps what the bold ones gained, and the second
+	// The first cautious iteration keeps what the ordinary ones gained, and the second
 	// improves on that.
-	for state, assured := range s.assured {
-		s.Values[state] = max(s.Values[state], assured)
+	for state, lowerBounds := range s.lowerBounds {
+		s.Values[state] = max(s.Values[state], lowerBounds)
 	}
-	s.assured = append(s.assured[:0], s.Values...)
+	s.lowerBounds = append(s.lowerBounds[:0], s.Values...)
 	return nil
 }
 
 // stages visits every state, with its stage game under the present values in hand.
 func (s *solver) stages(yield func(State) bool) {
 	g := s.Game
-	s.prospects = s.prospects[:0]
+	s.expectedValues = s.expectedValues[:0]
 	for state := range g.states() {
-		s.prospects = append(s.prospects, g.prospect(state, s.Values))
+		s.expectedValues = append(s.expectedValues, g.expectedValue(state, s.Values))
 	}
 	for state := range g.states() {
 		s.protections, s.attacks = g.owner.options(s.protections[:0], state), g.attacker.options(s.attacks[:0], state)
@@ -112,7 +112,7 @@ func (s *solver) stages(yield func(State) bool) {
 		for _, protection := range s.protections {
 			for _, attack := range s.attacks {
 				next := state ^ protection.changes() ^ attack.changes()
-				s.payoffs = append(s.payoffs, 1-g.owner.costs[protection]+g.attacker.costs[attack]+s.prospects[next])
+				s.payoffs = append(s.payoffs, 1-g.owner.costs[protection]+g.attacker.costs[attack]+s.expectedValues[next])
 			}
 		}
 		if !yield(state) {

@@ -61,6 +61,7 @@ func (t *table) chance(exposed []float64) float64 {
 	return 1 - quiet
 }
 
+// average returns the mean of the rows, weighted by the chance of each combination of the parents.
 func average(rows []float64, parents []int, exposed []float64) float64 {
 	for k, parent := range parents {
 		ifSafe, ifExposed := rows[:len(rows)/2], rows[len(rows)/2:]

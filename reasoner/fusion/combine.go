@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/tally"
+	"example.org/edge-agent/reasoner/internal/massmap"
 )
 
 const (
@@ -43,7 +43,7 @@ func (f *Frame) Combine(rule Rule, sources ...reasoner.Mass) (Result, error) {
 // Combiner is the memory for combinations, one at a time.
 type Combiner struct {
 	frame      *Frame
-	from, into *tally.Tally
+	from, into *massmap.Map
 	mass       reasoner.Mass
 	conflict   float64
 	// For one product under PCR: its propositions, and those that share its conflict.
@@ -54,7 +54,7 @@ type Combiner struct {
 // up to [MaxSets]. A frame of n regions never needs more than 3^n.
 func NewCombiner(sets int) *Combiner {
 	sets = min(max(sets, 1), MaxSets)
-	return &Combiner{from: tally.New(sets), into: tally.New(sets), mass: make(reasoner.Mass, 0, sets)}
+	return &Combiner{from: massmap.New(sets), into: massmap.New(sets), mass: make(reasoner.Mass, 0, sets)}
 }
 
 // Combine is [Frame.Combine] without allocation. The result is valid until the
@@ -118,14 +118,15 @@ func (c *Combiner) result() (Result, error) {
 	return Result{c.mass, min(c.conflict, 1)}, nil
 }
 
-func (c *Combiner) give(set reasoner.Set, mass float64) {
+// assign adds mass to a set of the result.
+func (c *Combiner) assign(set reasoner.Set, mass float64) {
 	if mass > 0 {
-		c.into.Add(tally.Key{uint64(set)}, mass)
+		c.into.Add(massmap.Key{uint64(set)}, mass)
 	}
 }
 
-// refuge returns where the hybrid rule puts the mass of propositions that are
+// fallbackSet returns where the hybrid rule puts the mass of propositions that are
 // all ruled out, given the hypotheses that they mention.
-func (c *Combiner) refuge(mentioned reasoner.Set) reasoner.Set {
+func (c *Combiner) fallbackSet(mentioned reasoner.Set) reasoner.Set {
 	return cmp.Or(c.frame.AnyOf(mentioned)&c.frame.possible, c.frame.possible)
 }

@@ -8,12 +8,12 @@ import (
 
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/fusion"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 )
 
 // crowd returns three sources on twelve hypotheses, with so many propositions each.
 func crowd(propositions int) (*fusion.Frame, []reasoner.Mass) {
-	names, sources, rng := make([]string, 12), make([]reasoner.Mass, 3), madeup.Rand(1)
+	names, sources, rng := make([]string, 12), make([]reasoner.Mass, 3), testnet.Rand(1)
 	for i := range names {
 		names[i] = strconv.Itoa(i)
 	}

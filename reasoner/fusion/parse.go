@@ -35,6 +35,7 @@ func (f *Frame) Parse(text string) (reasoner.Set, error) {
 	return set, nil
 }
 
+// parser reads a proposition by recursive descent: a union of intersections of operands.
 type parser struct {
 	frame *Frame
 	rest  string

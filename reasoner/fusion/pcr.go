@@ -35,7 +35,7 @@ func (c *Combiner) visit(rule Rule, sources []reasoner.Mass, chosen []reasoner.F
 			c.visit(rule, sources, chosen, meet&f.Set, product*f.Mass)
 		}
 	case meet != 0:
-		c.give(meet, product)
+		c.assign(meet, product)
 	default:
 		c.share(rule, chosen, product)
 	}
@@ -43,14 +43,14 @@ func (c *Combiner) visit(rule Rule, sources []reasoner.Mass, chosen []reasoner.F
 
 // share returns one conflict to the propositions that caused it.
 func (c *Combiner) share(rule Rule, chosen []reasoner.Focal, conflict float64) {
-	claims, mentioned, abstained := c.claims[:0], reasoner.Set(0), false
+	claims, mentioned, demoted := c.claims[:0], reasoner.Set(0), false
 	for _, f := range chosen {
 		set := f.Set & c.frame.possible
 		if set == 0 && f.Set != 0 {
 			mentioned |= c.frame.Mentioned(f.Set)
 			continue
 		}
-		abstained = abstained || f.Set == 0
+		demoted = demoted || f.Set == 0
 		at := 0
 		for at < len(claims) && claims[at].Set != set {
 			at++
@@ -64,11 +64,11 @@ func (c *Combiner) share(rule Rule, chosen []reasoner.Focal, conflict float64) {
 			claims[at].Mass += f.Mass
 		}
 	}
-	if !abstained {
+	if !demoted {
 		c.conflict += conflict
 	}
 	if len(claims) == 0 {
-		c.give(c.refuge(mentioned), conflict)
+		c.assign(c.fallbackSet(mentioned), conflict)
 	}
 	total := 0.0
 	for _, claim := range claims {
@@ -76,7 +76,7 @@ func (c *Combiner) share(rule Rule, chosen []reasoner.Focal, conflict float64) {
 	}
 	for _, claim := range claims {
 		if claim.Set != 0 {
-			c.give(claim.Set, conflict*claim.Mass/total)
+			c.assign(claim.Set, conflict*claim.Mass/total)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/tally"
+	"example.org/edge-agent/reasoner/internal/massmap"
 )
 
 // choice is all that most rules need to know of one proposition from each
@@ -16,10 +16,11 @@ type choice struct {
 	mentioned  reasoner.Set // only while join is empty
 }
 
-// An empty join implies an empty meet, which leaves room for mentioned.
-func (c choice) key() tally.Key { return tally.Key{uint64(c.meet | c.mentioned), uint64(c.join)} }
+// key packs a choice into two words. An empty join implies an empty meet, so mentioned
+// can take the place of meet.
+func (c choice) key() massmap.Key { return massmap.Key{uint64(c.meet | c.mentioned), uint64(c.join)} }
 
-func choiceOf(key tally.Key) choice {
+func choiceOf(key massmap.Key) choice {
 	if key[1] == 0 {
 		return choice{mentioned: reasoner.Set(key[0])}
 	}
@@ -58,13 +59,13 @@ func (c *Combiner) transfer(rule Rule, sources []reasoner.Mass) error {
 		}
 		switch {
 		case chosen.meet != 0 && rule != Disjunctive, rule == Conjunctive:
-			c.give(chosen.meet, item.Mass)
+			c.assign(chosen.meet, item.Mass)
 		case rule == DSmClassic:
 			return fmt.Errorf("%s needs hypotheses that overlap freely; use %s", DSmClassic, DSmHybrid)
 		case chosen.join != 0:
-			c.give(chosen.join, item.Mass) // For Yager's rule, this is ignorance.
+			c.assign(chosen.join, item.Mass) // For Yager's rule, this is ignorance.
 		case rule == DSmHybrid:
-			c.give(c.refuge(chosen.mentioned), item.Mass)
+			c.assign(c.fallbackSet(chosen.mentioned), item.Mass)
 		default:
 			return errors.New("every source gives mass to something ruled out, which this rule would lose; use " + string(DSmHybrid))
 		}

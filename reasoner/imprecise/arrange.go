@@ -5,7 +5,7 @@ import "slices"
 // arrange lists the steps for the included nodes, with their scopes and sizes.
 func (p *plan) arrange(o *order) {
 	p.steps, p.scopes, p.planned, p.queue = p.steps[:0], p.scopes[:0], p.planned[:0], p.queue[:0]
-	p.demand, p.isLazy = demand{}, false
+	p.planSize, p.isLazy = planSize{}, false
 	for _, node := range p.members {
 		p.queue, p.buckets[node] = append(p.queue, o.rank[node]), none
 	}
@@ -37,6 +37,8 @@ func (p *plan) arrange(o *order) {
 	}
 }
 
+// followsParent reports whether a free parent is eliminated before the node. The node's
+// table must then be multiplied in early, by a tableStep.
 func (p *plan) followsParent(o *order, node int) bool {
 	for _, parent := range p.nodes[node].parents {
 		if o.rank[parent] < o.rank[node] && p.nodes[parent].state == free {

@@ -52,10 +52,10 @@ func middle(dst, low, high []float64) {
 	}
 }
 
-// favour returns the distribution within a row that gives values their highest
+// extremeRow returns the distribution within a row that gives values their highest
 // expectation or, with a sign of -1, their lowest. It starts from the lower ends and
 // hands what is left to the best states first. The result is valid until the next call.
-func (iv *Intervals) favour(row int32, values []float64, sign float64) []float64 {
+func (iv *Intervals) extremeRow(row int32, values []float64, sign float64) []float64 {
 	low, high := iv.row(int(row), len(values))
 	weights, open, spare := iv.weights[:len(values)], iv.open[:0], 1.0
 	for x := range weights {
@@ -94,18 +94,18 @@ func rank(states []int, values []float64, sign float64) {
 	}
 }
 
-// favourOfTwo is favour for a row of two states.
-func (iv *Intervals) favourOfTwo(row int32, favourFirst bool) (first, second float64) {
+// extremeOfTwo is extremeRow for a row of two states.
+func (iv *Intervals) extremeOfTwo(row int32, favourFirst bool) (first, second float64) {
 	if favourFirst {
 		return iv.high[row], iv.low[row+1]
 	}
 	return iv.low[row], iv.high[row+1]
 }
 
-// favourOfThree is favour for a row of three states. Since the row is tightened, the
+// extremeOfThree is extremeRow for a row of three states. Since the row is tightened, the
 // best can have its upper end while the worst has its lower. Which is which cannot be
 // predicted, so it is counted out without a branch.
-func (iv *Intervals) favourOfThree(row int32, a, b, c float64) (first, second, third float64) {
+func (iv *Intervals) extremeOfThree(row int32, a, b, c float64) (first, second, third float64) {
 	order := &ordersOfThree[bit(a < b)|bit(a < c)<<1|bit(b < c)<<2]
 	low, high := (*[3]float64)(iv.low[row:]), (*[3]float64)(iv.high[row:])
 	most, least, floor, ceiling := high[order[0]], low[order[2]], low[order[1]], high[order[1]]

@@ -12,4 +12,16 @@
 // Exact intervals and beliefs take exponential time in general. Each engine
 // first finds bounds that are sure to contain the exact ones, and then spends
 // [Options.Work] on closing the gap. [Bounds.Exact] says whether it did.
+//
+// # How it works
+//
+// All four engines run variable elimination on a plan (plan.go, arrange.go), which is
+// laid out for each question over only the nodes that bear on it (selection.go).
+//
+//   - Fuzzy runs the plain sum (sum.go) three times, once for each corner of the triangles.
+//   - Intervals first solves a relaxation that gives outer bounds (relax.go, odds.go), and
+//     then narrows them by branch and bound over the rows' vertices (search.go).
+//   - DS takes outer bounds from plain sums over beliefs and over plausibilities (ds.go), and
+//     then tries elimination on whole mass functions (enumerate.go).
+//   - DSm is DS on a network whose states are the regions of each node's Venn diagram.
 package imprecise

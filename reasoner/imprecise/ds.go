@@ -124,7 +124,7 @@ func (ds *DS) Proposition(node int, states reasoner.Set) Bounds {
 }
 
 func (ds *DS) posterior(node int, sets []reasoner.Set) []Bounds {
-	ds.ready.demand()
+	ds.ready.require()
 	v, result := &ds.plan.nodes[node], ds.result[:len(sets)]
 	if v.state != free {
 		for i, set := range sets {
@@ -133,7 +133,7 @@ func (ds *DS) posterior(node int, sets []reasoner.Set) []Bounds {
 		return result
 	}
 	if ds.plan.forNode(node) {
-		ds.bracket()
+		ds.outerSums()
 	}
 	exact := true
 	for i, set := range sets {
@@ -149,25 +149,25 @@ func (ds *DS) posterior(node int, sets []reasoner.Set) []Bounds {
 // Conflict returns bounds on the mass that Dempster's rule discarded: 1 less the
 // plausibility of the evidence. It panics unless the last Update succeeded.
 func (ds *DS) Conflict() Bounds {
-	ds.ready.demand()
+	ds.ready.require()
 	ds.plan.forEvidence()
 	if agreement, ok := ds.exact.agreement(); ok {
 		conflict := max(1-agreement, 0)
 		return Bounds{conflict, conflict, true}
 	}
 	one := scaled{value: 1}
-	ds.bracket()
+	ds.outerSums()
 	return between(1-ds.possible.total.over(one), 1-ds.least.over(one))
 }
 
-// bracket runs the sums from which outer bounds follow.
+// outerSums runs the sums from which outer bounds follow.
 //
 // Think of each row as drawing one of its sets. The evidence is plausible if
 // some states, one from each set that they lead to, agree with it. The sum with
 // plausibilities counts every way that this can happen, so it is too high. The
 // sum with beliefs counts only draws that leave no choice. Any one strategy of
 // choosing succeeds less often than some choice does.
-func (ds *DS) bracket() {
+func (ds *DS) outerSums() {
 	p := ds.plan
 	ds.possible.compute(p, tables{ds.plausibility, ds.plausibility})
 	ds.sure.compute(p, tables{ds.plausibility, ds.belief})

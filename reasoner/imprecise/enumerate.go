@@ -5,16 +5,16 @@ import (
 	"math/bits"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/tally"
+	"example.org/edge-agent/reasoner/internal/massmap"
 )
 
 const (
 	maxEnumeratorSets = 1 << 14
-	enumeratorBytes   = 2*tally.BytesPerKey + 2*16 // for each set
-	// setCost is the work of adding one set to a tally.
+	enumeratorBytes   = 2*massmap.BytesPerKey + 2*16 // for each set
+	// setCost is the work of adding one set to a map.
 	setCost = 2
-	// faintest is the smallest product of masses trusted not to underflow.
-	faintest = 0x1p-900
+	// minMass is the smallest product of masses trusted not to underflow.
+	minMass = 0x1p-900
 )
 
 // An enumerator runs a plan exactly. A message is a mass function on sets of its
@@ -26,7 +26,7 @@ type enumerator struct {
 	work       int             // left; negative once the attempt has failed
 	messages   []reasoner.Mass // by step, in pool
 	pool       reasoner.Mass
-	from, into *tally.Tally
+	from, into *massmap.Map
 	refined    []Bounds
 }
 
@@ -35,7 +35,7 @@ func enumeratorSets(work int) int { return min(max(work/setCost, 1), maxEnumerat
 func newEnumerator(ds *DS, sets, work int) enumerator {
 	return enumerator{
 		ds: ds, budget: work, messages: make([]reasoner.Mass, cap(ds.plan.steps)), pool: make(reasoner.Mass, 0, 2*sets),
-		from: tally.New(sets), into: tally.New(sets), refined: make([]Bounds, ds.plan.maxStates),
+		from: massmap.New(sets), into: massmap.New(sets), refined: make([]Bounds, ds.plan.maxStates),
 	}
 }
 
@@ -131,9 +131,9 @@ func (en *enumerator) run(at int, states reasoner.Set) {
 	en.store(at)
 }
 
-// turn makes the tally just filled the one to read, and returns its sets, or
+// swap makes the map just filled the one to read, and returns its sets, or
 // none if taking each so many times is more than the work left.
-func (en *enumerator) turn(times int) []tally.Item {
+func (en *enumerator) swap(times int) []massmap.Item {
 	en.from, en.into = en.into, en.from
 	en.into.Reset()
 	items := en.from.Items()
@@ -149,10 +149,10 @@ func (en *enumerator) add(cells reasoner.Set, mass float64) {
 	if cells == 0 {
 		return
 	}
-	if mass < faintest {
+	if mass < minMass {
 		en.work = -1
 	}
-	en.into.Add(tally.Key{uint64(cells)}, mass)
+	en.into.Add(massmap.Key{uint64(cells)}, mass)
 }
 
 // intersect combines the step's cells with an input by Dempster's rule.
@@ -161,7 +161,7 @@ func (en *enumerator) intersect(in *step, message reasoner.Mass) {
 	for c, e := range en.ds.plan.linkOf(in) {
 		readers[int(e)-in.entry] |= 1 << c
 	}
-	items := en.turn(len(message))
+	items := en.swap(len(message))
 	for _, f := range message {
 		cells := reasoner.Set(0)
 		for e := range members(f.Set) {
@@ -185,7 +185,7 @@ func (en *enumerator) drawRows(s *step, firsts reasoner.Set) {
 		}
 		firsts &^= sharing
 		masses, governed := en.ds.row(s.node, int(row)), sharing*reasoner.FullSet(s.states)
-		for _, item := range en.turn(len(masses)) {
+		for _, item := range en.swap(len(masses)) {
 			cells := reasoner.Set(item.Key[0])
 			for _, f := range masses {
 				survivors := reasoner.Set(0)
@@ -201,7 +201,7 @@ func (en *enumerator) drawRows(s *step, firsts reasoner.Set) {
 // draw restricts the governed entries of a lookup to a random set, moved by a
 // factor.
 func (en *enumerator) draw(masses reasoner.Mass, factor, governed reasoner.Set) {
-	for _, item := range en.turn(len(masses)) {
+	for _, item := range en.swap(len(masses)) {
 		for _, f := range masses {
 			if f.Mass > 0 {
 				en.add(reasoner.Set(item.Key[0])&(f.Set*factor|^governed), item.Mass*f.Mass)
@@ -213,7 +213,7 @@ func (en *enumerator) draw(masses reasoner.Mass, factor, governed reasoner.Set) 
 // store keeps the sets of first cells as the step's message.
 func (en *enumerator) store(at int) {
 	states, start := en.ds.plan.steps[at].states, len(en.pool)
-	items := en.turn(1)
+	items := en.swap(1)
 	if start+len(items) > cap(en.pool) {
 		en.work, items = -1, nil
 	}

@@ -14,6 +14,7 @@ type Fuzzy struct {
 	ready             readiness
 }
 
+// component is the table set and the sums for one corner of the triangles.
 type component struct {
 	table []float64
 	shares
@@ -63,7 +64,7 @@ func (f *Fuzzy) load(ev *reasoner.Evidence) (possible bool) {
 // Posterior returns a triangle for each of a node's states, valid until the next
 // call. It panics unless the last Update succeeded.
 func (f *Fuzzy) Posterior(node int) []reasoner.Triangle {
-	f.ready.demand()
+	f.ready.require()
 	v := &f.plan.nodes[node]
 	result := f.result[:v.states]
 	if v.state != free {

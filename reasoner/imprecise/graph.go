@@ -20,6 +20,7 @@ type graph struct {
 	maxStates int
 }
 
+// vertex is one node, with the places of its numbers.
 type vertex struct {
 	states   int
 	parents  []int

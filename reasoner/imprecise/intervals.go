@@ -81,7 +81,7 @@ func (iv *Intervals) Cost(node int) float64 {
 // Posterior returns the bounds on each of a node's states, valid until the next
 // call. It panics unless the last Update succeeded.
 func (iv *Intervals) Posterior(node int) []Bounds {
-	iv.ready.demand()
+	iv.ready.require()
 	p, v := iv.plan, &iv.plan.nodes[node]
 	result := iv.result[:v.states]
 	if v.state != free {
@@ -99,7 +99,7 @@ func (iv *Intervals) Posterior(node int) []Bounds {
 	for i := range goals {
 		goals[i].start(i%v.states, i >= v.states, iv.marginals[v.marginal:][:v.states])
 	}
-	iv.settle(goals)
+	iv.optimise(goals)
 
 	for s := range result {
 		against := &goals[(s+len(goals)/2)%len(goals)]

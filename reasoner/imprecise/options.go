@@ -57,7 +57,7 @@ func (r *readiness) update(ev *reasoner.Evidence, load func(*reasoner.Evidence) 
 	return nil
 }
 
-func (r readiness) demand() {
+func (r readiness) require() {
 	if !r {
 		panic("imprecise: a question without a successful Update")
 	}

@@ -9,6 +9,8 @@ type order struct{ nodes, rank []int }
 // gains little from a long search for the best order of the whole.
 const patience = 0.02
 
+// newOrder chooses an order. Only with children first is a node summed out by the step
+// that applies its own table, which tight bounds need; without, tables are smaller.
 func newOrder(g *graph, childrenFirst bool) *order {
 	var problem elimination.Problem
 	for i := range g.nodes {

@@ -34,7 +34,7 @@ type plan struct {
 
 	steps  []step
 	target int // the step that eliminates the node in question
-	demand
+	planSize
 	isLazy bool // some table is multiplied in before its own node's step
 
 	*Workspace
@@ -58,6 +58,7 @@ const (
 	bareStep // sums over a node whose table came by a tableStep
 )
 
+// A step makes one message: it reads a table, or multiplies its inputs and sums a node out.
 type step struct {
 	kind   stepKind
 	node   int
@@ -92,12 +93,12 @@ func newPlan(net *reasoner.Network, opts Options, entryBytes, moreBytes float64)
 	p.selectAll()
 	p.tight = newOrder(g, true)
 	p.arrange(p.tight)
-	most, scopes := p.demand, len(p.scopes)
+	most, scopes := p.planSize, len(p.scopes)
 	p.maxTight = math.Inf(1)
 	if limit := cmp.Or(opts.tightCells, tightCells); most.cells > limit {
 		p.loose, p.maxTight = newOrder(g, false), limit
 		p.arrange(p.loose)
-		most, scopes = demand{max(p.cells, limit), max(p.values, limit), max(p.widest, limit)}, max(scopes, len(p.scopes))
+		most, scopes = planSize{max(p.cells, limit), max(p.values, limit), max(p.widest, limit)}, max(scopes, len(p.scopes))
 	}
 	// A hard finding only shrinks steps, and any other adds one for its likelihood.
 	most.cells, most.values = most.cells+float64(g.states), most.values+float64(g.states)

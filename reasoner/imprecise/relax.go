@@ -68,9 +68,9 @@ func (a anchoring) covers(p *plan, s *step) bool {
 	return only.kind == findingStep && only.sibling == none
 }
 
-// enclose bounds, from both sides, every message that does not depend on the
+// boundMessages bounds, from both sides, every message that does not depend on the
 // target, and the product of those messages at each step on the target's path.
-func (iv *Intervals) enclose(a anchoring) {
+func (iv *Intervals) boundMessages(a anchoring) {
 	p := iv.plan
 	for i := range p.steps {
 		s := &p.steps[i]
@@ -80,7 +80,7 @@ func (iv *Intervals) enclose(a anchoring) {
 				low[e], high[e] = iv.low[at], iv.high[at]
 			}
 		} else {
-			iv.encloseCells(s)
+			iv.boundCells(s)
 			if s.onPath {
 				continue
 			}
@@ -94,7 +94,7 @@ func (iv *Intervals) enclose(a anchoring) {
 	}
 }
 
-func (iv *Intervals) encloseCells(s *step) {
+func (iv *Intervals) boundCells(s *step) {
 	p := iv.plan
 	low, high := s.cells(p.cellLow), s.cells(p.cellHigh)
 	if gap := p.multiply(s, low, p.low, iv.high, true) - p.multiply(s, high, p.high, iv.high, true); gap != 0 {
@@ -112,13 +112,13 @@ func (iv *Intervals) expect(s *step, out, cells []float64, sign float64) {
 	for e, row := range s.source {
 		switch values := cells[e*s.states:][:s.states]; len(values) {
 		case 2:
-			p, q := iv.favourOfTwo(row, sign*values[0] > sign*values[1])
+			p, q := iv.extremeOfTwo(row, sign*values[0] > sign*values[1])
 			out[e] = p*values[0] + q*values[1]
 		case 3:
-			p, q, r := iv.favourOfThree(row, sign*values[0], sign*values[1], sign*values[2])
+			p, q, r := iv.extremeOfThree(row, sign*values[0], sign*values[1], sign*values[2])
 			out[e] = p*values[0] + q*values[1] + r*values[2]
 		default:
-			out[e] = dot(iv.favour(row, values, sign), values)
+			out[e] = dot(iv.extremeRow(row, values, sign), values)
 		}
 	}
 }

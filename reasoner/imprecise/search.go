@@ -3,21 +3,22 @@ package imprecise
 // searchStack is the room, in numbers, for undoing the search's choices.
 const searchStack = 1 << 11
 
-// The optimum lies at a vertex of every row's intervals. The search fixes rows
-// one after another, and leaves a branch as soon as the relaxation shows that it
-// cannot beat the best found. With every row fixed, the relaxation is exact.
+// search is the state of a branch and bound. The optimum lies at a vertex of every row's
+// intervals. The search fixes rows one after another, and leaves a branch as soon as the
+// relaxation shows that it cannot beat the best found. With every row fixed, the
+// relaxation is exact.
 type search struct {
 	work    int // left
 	stalled bool
 	stack   []float64
 }
 
-// knob is a row, or a single entry of a lookup, that is not yet fixed.
-type knob struct{ step, entry int }
+// freeRow is a row, or a single entry of a lookup, that is not yet fixed.
+type freeRow struct{ step, entry int }
 
-// settle finds each goal's bound, exactly if the work allows.
-func (iv *Intervals) settle(goals []goal) {
-	open := iv.countKnobs()
+// optimise finds each goal's bound, exactly if the work allows.
+func (iv *Intervals) optimise(goals []goal) {
+	open := iv.countFreeRows()
 	if open == 0 {
 		for i := range goals {
 			goals[i].bound, goals[i].exact = goals[i].attained, true
@@ -25,12 +26,12 @@ func (iv *Intervals) settle(goals []goal) {
 		return
 	}
 	for _, a := range anchorings {
-		iv.enclose(a)
+		iv.boundMessages(a)
 		for i := range goals {
-			goals[i].bound, _ = iv.ascend(&goals[i], goals[i].attained, goals[i].bound, true)
+			goals[i].bound, _ = iv.maximiseOdds(&goals[i], goals[i].attained, goals[i].bound, true)
 		}
 	}
-	// The way down to a single vertex tries each knob both ways, in some passes.
+	// The way down to a single vertex tries each free row both ways, at about this many passes a row.
 	const passes = 8
 	descent := float64(open) * passes * float64(iv.plan.effort())
 	left := iv.work
@@ -41,14 +42,14 @@ func (iv *Intervals) settle(goals []goal) {
 			continue
 		}
 		iv.search.work, iv.search.stalled = share, false
-		g.bound = iv.branch(g, knob{}, g.bound)
+		g.bound = iv.branch(g, freeRow{}, g.bound)
 		g.exact = !iv.search.stalled || !g.bound.beats(g.attained)
 		left -= share - iv.search.work
 	}
 }
 
-func (iv *Intervals) countKnobs() (count int) {
-	for k, found := iv.nextKnob(knob{}); found; k, found = iv.nextKnob(knob{k.step, k.entry + 1}) {
+func (iv *Intervals) countFreeRows() (count int) {
+	for k, found := iv.nextFreeRow(freeRow{}); found; k, found = iv.nextFreeRow(freeRow{k.step, k.entry + 1}) {
 		count++
 		if iv.work == 0 {
 			break
@@ -57,9 +58,9 @@ func (iv *Intervals) countKnobs() (count int) {
 	return count
 }
 
-// nextKnob returns the first knob from k on.
-func (iv *Intervals) nextKnob(k knob) (knob, bool) {
-	for ; k.step < len(iv.plan.steps); k = (knob{step: k.step + 1}) {
+// nextFreeRow returns the first free row from k on.
+func (iv *Intervals) nextFreeRow(k freeRow) (freeRow, bool) {
+	for ; k.step < len(iv.plan.steps); k = (freeRow{step: k.step + 1}) {
 		s := &iv.plan.steps[k.step]
 		for ; k.entry < len(s.source); k.entry++ {
 			low, high := iv.row(int(s.source[k.entry]), s.states)
@@ -79,18 +80,18 @@ func (iv *Intervals) relax(g *goal, ceiling odds) odds {
 		if !ceiling.beats(g.attained) {
 			break
 		}
-		iv.enclose(a)
-		var climbs int
-		ceiling, climbs = iv.ascend(g, g.attained, ceiling, false)
-		iv.search.work -= (2 + climbs) * iv.plan.effort()
+		iv.boundMessages(a)
+		var passes int
+		ceiling, passes = iv.maximiseOdds(g, g.attained, ceiling, false)
+		iv.search.work -= (2 + passes) * iv.plan.effort()
 	}
 	return ceiling
 }
 
-// branch searches the knobs from k on, given the relaxation's bound. It returns
+// branch searches the free rows from k on, given the relaxation's bound. It returns
 // odds that nothing in this branch beats, and no less than those attained.
-func (iv *Intervals) branch(g *goal, k knob, bound odds) odds {
-	k, found := iv.nextKnob(k)
+func (iv *Intervals) branch(g *goal, k freeRow, bound odds) odds {
+	k, found := iv.nextFreeRow(k)
 	if !found {
 		g.attained = bound
 		return bound
@@ -107,7 +108,7 @@ func (iv *Intervals) branch(g *goal, k knob, bound odds) odds {
 	bounds := iv.search.stack[len(stack)+len(saved):]
 	for way := range ways {
 		var b odds
-		if turn(low, high, way) {
+		if fixAtVertex(low, high, way) {
 			b = iv.relax(g, bound)
 			restore(low, high, saved)
 		}
@@ -119,7 +120,7 @@ func (iv *Intervals) branch(g *goal, k knob, bound odds) odds {
 		if way == none {
 			break
 		}
-		turn(low, high, way)
+		fixAtVertex(low, high, way)
 		if b = iv.branch(g, k, b); b.beats(result) {
 			result = b
 		}
@@ -143,10 +144,10 @@ func takeBest(bounds []float64, floor odds) (way int, best odds) {
 	return way, best
 }
 
-// turn narrows a knob in one way, if that way exists. A single entry goes to
+// fixAtVertex narrows a free row in one way, if that way exists. A single entry goes to
 // either end. In a row, one state takes all that it can; doing so for state after
 // state, in every order, reaches every vertex.
-func turn(low, high []float64, way int) bool {
+func fixAtVertex(low, high []float64, way int) bool {
 	switch {
 	case len(low) == 1 && way == 0:
 		high[0] = low[0]

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 )
 
 // These networks are too large for brute force.
@@ -34,9 +34,9 @@ func vertexNetwork(r *rand.Rand, net *reasoner.Network) *reasoner.Network {
 
 func TestIntervalsHoldEveryChoiceOfTables(t *testing.T) {
 	for seed, r := range seeds(20) {
-		net := madeup.Network(8+r.IntN(20)+seed/18*100, r)
+		net := testnet.Network(8+r.IntN(20)+seed/18*100, r)
 		net.Width = []reasoner.Width{{Radius: 0.05}, {Odds: 3}}[seed%2]
-		ev, iv := madeup.Case(net, r), must(NewIntervals(net, Options{Work: 1 << 16, tightCells: float64(seed / 2 % 2 * 50)}))
+		ev, iv := testnet.Case(net, r), must(NewIntervals(net, Options{Work: 1 << 16, tightCells: float64(seed / 2 % 2 * 50)}))
 		check(t, iv.Update(ev))
 		var bounds [][]Bounds
 		for node := range net.Nodes {
@@ -80,7 +80,7 @@ func TestLongChainsStopEarlyButNotTooLow(t *testing.T) {
 func TestOuterBeliefsHoldTheExactOnes(t *testing.T) {
 	compared := 0
 	for seed, r := range seeds(20) {
-		net := madeup.Network(10, r)
+		net := testnet.Network(10, r)
 		net.Width.Discount = []float64{0.01, 0.4}[seed%2]
 		ev, exact := randomEvidence(r, net), must(NewDS(net, Options{}))
 		for _, name := range []string{"outer", "large"} {

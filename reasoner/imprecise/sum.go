@@ -144,7 +144,7 @@ func (p *plan) distribute(marginals []float64) {
 			continue
 		}
 		cells := s.cells(p.cellLow)
-		apportion(cells, marginals[p.nodes[s.node].marginal:][:s.states], shares)
+		divideShares(cells, marginals[p.nodes[s.node].marginal:][:s.states], shares)
 		for at := s.input; at != none; at = p.steps[at].sibling {
 			clear(p.steps[at].message(p.high))
 			for c, e := range p.linkOf(&p.steps[at])[:len(cells)] {
@@ -154,9 +154,9 @@ func (p *plan) distribute(marginals []float64) {
 	}
 }
 
-// apportion divides each entry's share among its cells, in place, and adds the
+// divideShares divides each entry's share among its cells, in place, and adds the
 // cells up by state.
-func apportion(cells, marginal, shares []float64) {
+func divideShares(cells, marginal, shares []float64) {
 	if len(marginal) == 2 {
 		var firsts, seconds float64
 		for e, share := range shares {

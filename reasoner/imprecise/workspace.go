@@ -12,8 +12,8 @@ type Workspace struct {
 	index, exponents  []int32 // for one step
 }
 
-// demand is the size of a plan.
-type demand struct {
+// planSize is how much memory a plan needs, in entries.
+type planSize struct {
 	cells  float64 // of all steps
 	values float64 // of all messages
 	widest float64 // the cells of the largest step
@@ -25,12 +25,12 @@ const (
 	cellBytes    = 2*8 + linksPerCell*4
 )
 
-func (d demand) bytes() float64 {
+func (d planSize) bytes() float64 {
 	const valueBytes, scratchBytes = 2*8 + 4, 2 * 4
 	return d.cells*cellBytes + d.values*valueBytes + d.widest*scratchBytes
 }
 
-func (w *Workspace) reserve(d demand) {
+func (w *Workspace) reserve(d planSize) {
 	w.user = nil
 	if cells := int(d.cells); cells > len(w.cellLow) {
 		w.cellLow, w.cellHigh, w.links = make([]float64, cells), make([]float64, cells), make([]int32, linksPerCell*cells)

@@ -4,6 +4,9 @@
 //
 // Values must be missing at random: whether one is recorded may depend on the
 // others in its case, but not on itself. A probability of 0 stays 0.
+//
+// [Fit] takes a prior network and [Cases], which [FromCSV] can read. [Try] learns from some
+// of the cases and gives a [Score] on the rest, before and after.
 package learn
 
 import (
@@ -44,9 +47,9 @@ type Result struct {
 	Impossible []int
 }
 
-// settled is the gain in log likelihood, for each case, that an iteration must be
+// minGain is the gain in log likelihood, for each case, that an iteration must be
 // sure of for learning to go on.
-const settled = 5e-7
+const minGain = 5e-7
 
 // Fit learns from the cases. The prior is not changed.
 func Fit(ctx context.Context, prior *reasoner.Network, cases Cases, options Options) (Result, error) {
@@ -55,10 +58,10 @@ func Fit(ctx context.Context, prior *reasoner.Network, cases Cases, options Opti
 		return Result{}, err
 	}
 	result := Result{Network: l.net}
-	if result.Iterations, result.Converged, err = l.climb(ctx); err != nil {
+	if result.Iterations, result.Converged, err = l.iterate(ctx); err != nil {
 		return Result{}, err
 	}
-	if err := l.weighInformation(ctx); err != nil {
+	if err := l.measureInformation(ctx); err != nil {
 		return Result{}, err
 	}
 	slices.Sort(l.impossible)
@@ -72,6 +75,8 @@ func Fit(ctx context.Context, prior *reasoner.Network, cases Cases, options Opti
 	return result, l.net.Validate()
 }
 
+// learner is the state of expectation-maximisation: expect fills the counts, and each table
+// then maximises.
 type learner struct {
 	net        *reasoner.Network // its tables are the present estimates
 	cases      Cases
@@ -111,9 +116,9 @@ func newLearner(prior *reasoner.Network, cases Cases, options Options) (*learner
 	return l, nil
 }
 
-// climb iterates until the tables settle. Plain EM creeps where much is missing, so
+// iterate iterates until the tables settle. Plain EM creeps where much is missing, so
 // each iteration starts from an extrapolation, unless that turns out to lose ground.
-func (l *learner) climb(ctx context.Context) (iterations int, converged bool, err error) {
+func (l *learner) iterate(ctx context.Context) (iterations int, converged bool, err error) {
 	var (
 		accelerator anderson
 		plain       []float64 // the last result
@@ -139,7 +144,7 @@ func (l *learner) climb(ctx context.Context) (iterations int, converged bool, er
 		for _, t := range l.tables {
 			gain += t.maximise(l.counts[t.node])
 		}
-		plain, best, converged = l.roots(), objective, gain < settled*float64(l.cases.Count)
+		plain, best, converged = l.roots(), objective, gain < minGain*float64(l.cases.Count)
 		if !converged && iterations+1 < most {
 			l.setRoots(accelerator.next(start, plain))
 		}
@@ -172,11 +177,11 @@ func (l *learner) expect(ctx context.Context) (sum float64, err error) {
 	return sum, err
 }
 
-// weighInformation tells each table how much every case says about it.
-func (l *learner) weighInformation(ctx context.Context) error {
+// measureInformation tells each table how much every case says about it.
+func (l *learner) measureInformation(ctx context.Context) error {
 	return l.eachCase(ctx, func(_, repeats float64) {
 		for _, t := range l.tables {
-			t.inform(l.counts[t.node], repeats)
+			t.addInformation(l.counts[t.node], repeats)
 			clear(l.counts[t.node])
 		}
 	})

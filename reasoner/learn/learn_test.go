@@ -11,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/edge-agent/reasoner"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/exposure"
 	"example.org/edge-agent/reasoner/learn"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 var noYes = []string{"no", "yes"}
@@ -116,8 +116,8 @@ func TestIgnoranceShrinksOnlyWithDataThatBearOnIt(t *testing.T) {
 func TestImpossibleCasesAreLeftOutAndListed(t *testing.T) {
 	prior := garden()
 	prior.Nodes[0].Table = []float64{0.5, 0.5, 0}
-	s, _ := sheet.Parse("cases.csv", []byte("sky\nclear\ndark\nclear\n"))
-	cases, _, _ := learn.FromSheet(prior, s)
+	s, _ := csvfile.Parse("cases.csv", []byte("sky\nclear\ndark\nclear\n"))
+	cases, _, _ := learn.FromCSV(prior, s)
 	if result := fit(t, prior, cases); !slices.Equal(result.Impossible, []int{1}) || !slices.Equal(result.Network.Points(0), []float64{0.75, 0.25, 0}) {
 		t.Errorf("%v are impossible, and the table is %v", result.Impossible, result.Network.Points(0))
 	}
@@ -153,8 +153,8 @@ func BenchmarkFit(b *testing.B) {
 
 func Example() {
 	prior := &reasoner.Network{Nodes: []reasoner.Node{{Name: "forged", States: []string{"no", "yes"}, Table: []float64{0.5, 0.5}}}}
-	s, _ := sheet.Parse("cases.csv", []byte("Forged\nno\nNo\n?\nNaN\nyes\nno\nno\nno\nno\nno\n"))
-	cases, _, _ := learn.FromSheet(prior, s)
+	s, _ := csvfile.Parse("cases.csv", []byte("Forged\nno\nNo\n?\nNaN\nyes\nno\nno\nno\nno\nno\n"))
+	cases, _, _ := learn.FromCSV(prior, s)
 	result, _ := learn.Fit(context.Background(), prior, cases, learn.Options{})
 	fmt.Printf("%.2f within %.2f\n", result.Network.Points(0)[1], result.Network.Intervals(0)[1])
 	// Output: 0.20 within {0.10 0.30}

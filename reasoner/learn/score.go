@@ -93,6 +93,7 @@ func Try(ctx context.Context, prior *reasoner.Network, cases Cases, share float6
 
 const bins = 10
 
+// scorer adds up a Score case by case.
 type scorer struct {
 	Score
 	engine      *reasoner.Engine

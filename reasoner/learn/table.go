@@ -43,7 +43,7 @@ func newTable(net *reasoner.Network, node int, strength float64) *table {
 		}
 		if widest < 1e-12 { // A bare number says nothing of how sure it is.
 			widest = 1
-			vacate(bounds, rowOf(t.prior, row, t.states))
+			widenFully(bounds, rowOf(t.prior, row, t.states))
 		}
 		for _, b := range bounds {
 			slack -= b.Low
@@ -57,8 +57,8 @@ func newTable(net *reasoner.Network, node int, strength float64) *table {
 
 func rowOf[T any](table []T, row, states int) []T { return table[row*states : (row+1)*states] }
 
-// vacate widens every entry that is neither impossible nor certain to all of 0 to 1.
-func vacate(bounds []reasoner.Interval, points []float64) {
+// widenFully widens every entry that is neither impossible nor certain to all of 0 to 1.
+func widenFully(bounds []reasoner.Interval, points []float64) {
 	for s, p := range points {
 		if p > 0 && p < 1 {
 			bounds[s] = reasoner.Interval{Low: 0, High: 1}
@@ -66,6 +66,7 @@ func vacate(bounds []reasoner.Interval, points []float64) {
 	}
 }
 
+// ignoranceOf returns the mass on sets of several states or, if there is none, otherwise.
 func ignoranceOf(m reasoner.Mass, otherwise float64) (sum float64) {
 	for _, focal := range m {
 		if focal.Set.Len() > 1 {
@@ -130,12 +131,12 @@ func (t *table) logPrior() (sum float64) {
 	return sum
 }
 
-// inform adds what a case and its repeats tell of each row, given their expected
+// addInformation adds what a case and its repeats tell of each row, given their expected
 // counts. Those overstate it where values are missing: for a node that nothing
 // observed bears on, they only repeat the table. So the variance of the case's
 // score is taken off, as Louis (1982) does. That leaves 1 for a complete case, and
 // 0 for that node.
-func (t *table) inform(counts []float64, repeats float64) {
+func (t *table) addInformation(counts []float64, repeats float64) {
 	for row := range t.seen {
 		counts := rowOf(counts, row, t.states)
 		inRow := floats.Sum(counts)

@@ -43,13 +43,14 @@ type Engine struct {
 	names     casefile.Names // made when first needed
 }
 
+// boundsEngine is what the interval, DS and DSm engines have in common.
 type boundsEngine interface {
 	Update(*reasoner.Evidence) error
 	Cost(node int) float64
 	Posterior(node int) []imprecise.Bounds
 }
 
-// dsmEngine is without the further sources that a DSm engine can take.
+// dsmEngine fits a DSm engine to boundsEngine, by leaving out the optional sources of its Update.
 type dsmEngine struct{ *imprecise.DSm }
 
 func (d dsmEngine) Update(evidence *reasoner.Evidence) error { return d.DSm.Update(evidence) }
@@ -66,9 +67,9 @@ func Compile(net *reasoner.Network, options Options) (*Engine, error) {
 			e.options.Nodes = append(e.options.Nodes, node)
 		}
 	}
-	e.survey()
+	e.findPreciseMetrics()
 	for _, m := range options.Metrics {
-		e.makeRoom(m)
+		e.allocate(m)
 		if err := e.prepare(m, !e.precise[m]); err != nil {
 			return nil, fmt.Errorf("%s metric: %w", m, err)
 		}
@@ -76,8 +77,8 @@ func Compile(net *reasoner.Network, options Options) (*Engine, error) {
 	return e, nil
 }
 
-// survey finds the metrics that cannot differ from another on this network.
-func (e *Engine) survey() {
+// findPreciseMetrics finds the metrics that cannot differ from another on this network.
+func (e *Engine) findPreciseMetrics() {
 	var widened, discounted, overlapping bool
 	for i := range e.net.Nodes {
 		node, width := &e.net.Nodes[i], e.net.WidthOf(i)
@@ -90,7 +91,7 @@ func (e *Engine) survey() {
 	e.dsmIsDS = !overlapping && slices.Contains(e.options.Metrics, DS)
 }
 
-func (e *Engine) makeRoom(m Metric) {
+func (e *Engine) allocate(m Metric) {
 	switch nodes := len(e.net.Nodes); {
 	case m == Point:
 		for node := range nodes {
@@ -141,12 +142,12 @@ func (e *Engine) LogEvidence() (logProbability float64, known bool) {
 // the metrics rules the evidence out.
 func (e *Engine) Update(evidence *reasoner.Evidence) error {
 	impossible := e.point.Update(evidence)
-	vague := slices.ContainsFunc(evidence.Nodes(), func(node int) bool { return evidence.Kind(node) == reasoner.IntervalFinding })
+	hasIntervalFinding := slices.ContainsFunc(evidence.Nodes(), func(node int) bool { return evidence.Kind(node) == reasoner.IntervalFinding })
 	for _, m := range e.options.Metrics {
 		var err error
 		switch {
 		case m == DSm && e.dsmIsDS:
-		case m != Point && (vague || !e.precise[m]):
+		case m != Point && (hasIntervalFinding || !e.precise[m]):
 			err = e.compute(m, evidence)
 		case impossible != nil:
 			err = impossible
@@ -160,6 +161,7 @@ func (e *Engine) Update(evidence *reasoner.Evidence) error {
 	return nil
 }
 
+// copyPoints answers for a metric whose tables are precise, with bounds of no width.
 func (e *Engine) copyPoints(m Metric) {
 	for _, node := range e.options.Nodes {
 		if m == Fuzzy {

@@ -11,7 +11,7 @@ import (
 
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/imprecise"
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 	"example.org/edge-agent/reasoner/metrics"
 )
 
@@ -25,8 +25,8 @@ func must[T any](value T, err error) T {
 // Each metric must say what its own engine would, whichever shortcut is taken.
 func TestShortcutsChangeNoAnswer(t *testing.T) {
 	for seed := range 24 {
-		rng := madeup.Rand(seed)
-		net := madeup.Network(4, rng)
+		rng := testnet.Rand(seed)
+		net := testnet.Network(4, rng)
 		net.Width = reasoner.Width{Radius: 0.05 * float64(seed&1), Discount: 0.05 * float64(seed>>1&1)}
 		if seed&4 != 0 {
 			net.Nodes[0].Overlaps = []reasoner.Set{3}
@@ -35,7 +35,7 @@ func TestShortcutsChangeNoAnswer(t *testing.T) {
 		intervals, ds := must(imprecise.NewIntervals(net, imprecise.Options{})), must(imprecise.NewDS(net, imprecise.Options{}))
 		dsm, fuzzy := must(imprecise.NewDSm(net, imprecise.Options{})), must(imprecise.NewFuzzy(net, imprecise.Options{}))
 		for round := range 4 {
-			evidence, states := madeup.Case(net, rng), len(net.Nodes[3].States)
+			evidence, states := testnet.Case(net, rng), len(net.Nodes[3].States)
 			switch round {
 			case 1:
 				must(0, evidence.SetInterval(3, []reasoner.Interval{{Low: 0.1, High: 0.4}, {Low: 0.5, High: 0.6}, {High: 1}}[:states]))
@@ -78,12 +78,12 @@ func TestOnlyImpreciseMassesLimitTheStates(t *testing.T) {
 
 func BenchmarkAnswer(b *testing.B) {
 	for _, m := range metrics.All() {
-		for _, nodes := range madeup.Sizes {
+		for _, nodes := range testnet.Sizes {
 			b.Run(fmt.Sprint(m, "/", nodes), func(b *testing.B) {
-				rng := madeup.Rand(1)
-				net := madeup.Network(nodes, rng)
+				rng := testnet.Rand(1)
+				net := testnet.Network(nodes, rng)
 				net.Width = reasoner.Width{Odds: 1.2, Discount: 0.001}
-				engine, evidence := must(metrics.Compile(net, metrics.Options{Metrics: []metrics.Metric{m}, Work: imprecise.NoWork})), madeup.Case(net, rng)
+				engine, evidence := must(metrics.Compile(net, metrics.Options{Metrics: []metrics.Metric{m}, Work: imprecise.NoWork})), testnet.Case(net, rng)
 				var line []byte
 				for b.Loop() {
 					line = must(engine, engine.Update(evidence)).AppendJSON(line[:0])

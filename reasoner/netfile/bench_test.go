@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"testing"
 
-	"example.org/edge-agent/reasoner/internal/madeup"
+	"example.org/edge-agent/reasoner/internal/testnet"
 	"example.org/edge-agent/reasoner/netfile"
 )
 
 func BenchmarkFormats(b *testing.B) {
 	for _, format := range []string{"yaml", "bif", "xdsl"} {
-		for _, nodes := range madeup.Sizes {
-			name, net := "model."+format, madeup.Network(nodes, madeup.Rand(1))
+		for _, nodes := range testnet.Sizes {
+			name, net := "model."+format, testnet.Network(nodes, testnet.Rand(1))
 			data := must(netfile.Marshal(name, net))
 			b.Run(fmt.Sprint("read/", format, "/", nodes), func(b *testing.B) {
 				b.SetBytes(int64(len(data)))

@@ -134,6 +134,7 @@ func (r bifReader) stateList() string {
 	}
 }
 
+// separator is a way to split a list of states.
 type separator int
 
 const (

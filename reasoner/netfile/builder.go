@@ -18,7 +18,8 @@ const (
 	maxEntries   = reasoner.MaxTableEntries // of all tables together
 )
 
-// builder is a network being read. It remembers where each part came from.
+// builder collects the network that a reader finds. It enforces the limits as parts arrive,
+// and remembers the line of each for the errors of validation.
 type builder struct {
 	net             reasoner.Network
 	index           map[string]int
@@ -44,6 +45,7 @@ type rowLines struct {
 
 func newBuilder() *builder { return &builder{index: map[string]int{}, listed: map[string]bool{}} }
 
+// declare adds a node with its states. Its parents and tables come later.
 func (b *builder) declare(line int, node reasoner.Node) {
 	if first, taken := b.index[node.Name]; taken {
 		panic(errorAt(line, "node %q is already declared on line %d", node.Name, b.places[first].line))
@@ -172,6 +174,7 @@ func (b *builder) finish() *reasoner.Network {
 	return &net
 }
 
+// keepText replaces each text by a copy, and reports whether all are UTF-8.
 func keepText(texts ...*string) bool {
 	for _, text := range texts {
 		if *text = strings.Clone(*text); !utf8.ValidString(*text) {

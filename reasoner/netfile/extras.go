@@ -182,6 +182,7 @@ func (b *builder) restoreNames(i int, f fields) {
 	}
 }
 
+// isIdentifierFor reports whether exporting the name could have given this identifier.
 func isIdentifierFor(id, name string) bool {
 	suffix, found := strings.CutPrefix(id, identifiers([]string{name}, false)[0])
 	return found && strings.Trim(suffix, "_0123456789") == ""

@@ -11,6 +11,7 @@ type syntax struct {
 	escapes       bool   // a backslash in a string quotes the next character
 }
 
+// class is the kind of a character, and of the token that it begins.
 type class uint8
 
 const (

@@ -109,6 +109,7 @@ func widthFields(w *reasoner.Width) []widthField {
 	return []widthField{{"radius", &w.Radius}, {"odds", &w.Odds}, {"discount", &w.Discount}}
 }
 
+// readOtherTables reads every table but the one of point probabilities.
 func (b *builder) readOtherTables(i int, f fields) {
 	node := &b.net.Nodes[i]
 	node.Interval = readTable(b, i, reasoner.PartInterval, f["interval"], readIntervals)

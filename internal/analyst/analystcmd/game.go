@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/exposure"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 // Game sets up the game between the owner of some credentials and an attacker.
@@ -165,7 +165,7 @@ func printSolution(cmd *cobra.Command, target string, s *exposure.Solution) erro
 
 // SolveMatrix is "exposure matrix".
 func SolveMatrix(cmd *cobra.Command, args []string) error {
-	cells, err := sheet.Load(args[0])
+	cells, err := csvfile.Load(args[0])
 	if err != nil {
 		return err
 	}

@@ -15,9 +15,9 @@ import (
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/reasoner"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn"
 	"example.org/edge-agent/reasoner/netfile"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 // LearnModel is "model learn". Its model is the prior.
@@ -140,11 +140,11 @@ func loadCases(cmd *cobra.Command, net *reasoner.Network, paths []string) (learn
 	if slices.Contains([]string{".jsonl", ".json", ".ndjson"}, strings.ToLower(filepath.Ext(paths[0]))) {
 		return listedCases(cmd, net, paths[0])
 	}
-	s, err := sheet.Load(paths[0])
+	s, err := csvfile.Load(paths[0])
 	if err != nil {
 		return learn.Cases{}, err
 	}
-	cases, ignored, err := learn.FromSheet(net, s)
+	cases, ignored, err := learn.FromCSV(net, s)
 	if _, missing := s.Column("journal"); err != nil && missing == nil {
 		err = errors.Join(err, errors.New("a journal's CSV has no findings; export it as JSON Lines with --evidence"))
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn/regression"
 	"example.org/edge-agent/reasoner/learn/svr"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 const usualFolds = 5
@@ -85,7 +85,7 @@ func (t *Train) Run(cmd *cobra.Command, args []string) error {
 func (t *Train) candidates(data *svr.Data) ([]svr.Params, error) {
 	g := &t.Grid
 	for _, name := range t.Kernels {
-		kind := svr.Kind(sheet.Key(name))
+		kind := svr.Kind(csvfile.Key(name))
 		g.Kinds = append(g.Kinds, cmp.Or(map[svr.Kind]svr.Kind{"rbf": svr.Gaussian, "poly": svr.Polynomial}[kind], kind))
 	}
 	if t.Search {

@@ -28,7 +28,7 @@ func stepCost(joint, result float64) float64 { return joint + result }
 const (
 	// The search is longer for a dearer tree, within bounds.
 	movesPerCost, minMoves, maxMoves = 4, 2000, 1.5e6
-	// So many take too little time for impatience to save any.
+	// So many moves are quick enough to be made whatever the patience.
 	slightMoves = 20_000
 	// A temperature is the relative rise in cost that is accepted one time in e.
 	hot, cold = 0.6, 0.03
@@ -59,7 +59,7 @@ func anneal(p Problem, tree *Tree, patience float64) *Tree {
 			copy(best, a.steps)
 		}
 	}
-	return regrow(p, best)
+	return renumber(p, best)
 }
 
 func newAnnealer(p Problem, tree *Tree) *annealer {
@@ -82,8 +82,8 @@ func newAnnealer(p Problem, tree *Tree) *annealer {
 // tryRotation judges a move by the ratio of the two steps' costs, so that cheap and
 // dear parts of the tree cool alike. Costs well under slack count as equal.
 func (a *annealer) tryRotation(outer int, temperature, slack float64) {
-	dice := a.rng.Uint64()
-	side, kept := dice&1, dice>>1&1
+	bits := a.rng.Uint64()
+	side, kept := bits&1, bits>>1&1
 	if a.steps[outer][side] < a.leaves {
 		side ^= 1
 	}
@@ -134,9 +134,9 @@ func (a *annealer) tryRotation(outer int, temperature, slack float64) {
 	a.entries[product], a.costs[inner], a.costs[outer] = entries, innerCost, outerCost
 }
 
-// regrow numbers the steps anew, so that each comes right after those it needs.
-func regrow(p Problem, steps [][2]int) *Tree {
-	g, leaves := newGrower(p), len(p.Scopes)
+// renumber numbers the steps anew, so that each comes right after those it needs.
+func renumber(p Problem, steps [][2]int) *Tree {
+	g, leaves := newTreeBuilder(p), len(p.Scopes)
 	var grow func(table int) int
 	grow = func(table int) int {
 		if table < leaves {

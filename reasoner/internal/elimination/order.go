@@ -1,6 +1,9 @@
 // Package elimination decides in which order to multiply a set of tables and sum
 // out their variables, on which the cost of exact inference depends exponentially.
 // Its searches are seeded and bounded by counted work, never by the clock.
+//
+// [Order] tries greedy heuristics, first plainly and then with random noise. [Plan] turns the
+// best order into a [Tree] of pairwise products, and improves that by simulated annealing.
 package elimination
 
 import (
@@ -38,7 +41,7 @@ func Order(p Problem, patience float64) (order []int, entries float64) {
 		g := start.clone()
 		g.rule = rules[try%len(rules)]
 		if try >= len(rules) {
-			g.shake(rng)
+			g.perturb(rng)
 		}
 		if candidate, cost := g.eliminateAll(entries); order == nil || cost < entries {
 			order, entries = candidate, cost
@@ -52,6 +55,8 @@ func Order(p Problem, patience float64) (order []int, entries float64) {
 // edges weighted by their ends' sizes, and the entries of the product.
 type rule func(fill, weightedFill, entries float64) float64
 
+// rules are the usual greedy heuristics: min-fill, weighted min-fill, and smallest table first
+// among the variables that add edges.
 var rules = []rule{
 	func(fill, _, entries float64) float64 { return fill + math.Log(entries)/1024 },
 	func(_, weighted, entries float64) float64 { return weighted + math.Log(entries)/1024 },
@@ -108,21 +113,22 @@ func (g *graph) clone() *graph {
 	return &c
 }
 
-func (g *graph) shake(rng *rand.Rand) {
+// perturb scales each variable's score at random, so that another try finds another order.
+func (g *graph) perturb(rng *rand.Rand) {
 	strength := rng.Float64()
 	for v := range g.bias {
 		g.bias[v] += strength * rng.Float64()
 	}
 }
 
-// eliminateAll gives up once it has formed more entries than a rival order.
-func (g *graph) eliminateAll(rival float64) (order []int, entries float64) {
+// eliminateAll gives up once it has formed more entries than the best order so far.
+func (g *graph) eliminateAll(best float64) (order []int, entries float64) {
 	order = make([]int, 0, len(g.sizes))
 	for v := range g.sizes {
 		g.rescore(v)
 	}
 	hopeless := false
-	for g.queue.Len() > 0 && entries <= rival {
+	for g.queue.Len() > 0 && entries <= best {
 		v := heap.Pop(&g.queue).(int)
 		order, g.waiting[v] = append(order, v), -1
 		if !hopeless { // After that, only the constraints matter.

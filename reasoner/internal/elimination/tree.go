@@ -21,18 +21,18 @@ func Plan(p Problem, patience float64) (tree *Tree, entries float64) {
 	if entries > hopelessEntries {
 		return nil, entries
 	}
-	return anneal(p, follow(p, order), patience), entries
+	return anneal(p, treeFor(p, order), patience), entries
 }
 
-// grower builds a tree step by step.
-type grower struct {
+// treeBuilder builds a tree step by step.
+type treeBuilder struct {
 	Tree
 	holders []int // how many unused tables have each variable
 }
 
-func newGrower(p Problem) *grower {
+func newTreeBuilder(p Problem) *treeBuilder {
 	tree := Tree{make([][2]int, 0, len(p.Scopes)), append(make([][]int, 0, 2*len(p.Scopes)), p.Scopes...)}
-	g := &grower{tree, make([]int, len(p.Sizes))}
+	g := &treeBuilder{tree, make([]int, len(p.Sizes))}
 	for _, scope := range p.Scopes {
 		for _, v := range scope {
 			g.holders[v]++
@@ -42,7 +42,7 @@ func newGrower(p Problem) *grower {
 }
 
 // multiply adds a step and returns its result.
-func (g *grower) multiply(a, b int) int {
+func (g *treeBuilder) multiply(a, b int) int {
 	scope := slices.Clone(g.Scopes[a])
 	for _, v := range g.Scopes[b] {
 		if slices.Contains(g.Scopes[a], v) {
@@ -56,10 +56,10 @@ func (g *grower) multiply(a, b int) int {
 	return len(g.Scopes) - 1
 }
 
-// follow returns the tree that, for each variable in order, multiplies the tables
+// treeFor returns the tree that, for each variable in order, multiplies the tables
 // which hold it, smallest first.
-func follow(p Problem, order []int) *Tree {
-	g := newGrower(p)
+func treeFor(p Problem, order []int) *Tree {
+	g := newTreeBuilder(p)
 	rank := make([]int, len(order))
 	for i, v := range order {
 		rank[v] = i

@@ -13,6 +13,7 @@ type circuit struct {
 	byWeight []int32 // where the derivative by each weight is
 }
 
+// program is one pass of a circuit.
 type program struct {
 	first  int // where its first sum goes
 	groups []group

@@ -15,7 +15,7 @@ type dense struct {
 	arena   []float64
 	spare   []float64
 	tables  [][]float64 // in the arena: values after up, derivatives after down
-	slow    []wheel     // for locate and nextRun
+	slow    []digit     // for locate and nextRun
 	picked  []int       // for choose: an index into each variable's live states
 }
 
@@ -35,7 +35,7 @@ func newDense(p *plan) *dense {
 		arena:      make([]float64, int(p.entries)),
 		spare:      make([]float64, int(p.scratch)),
 		tables:     make([][]float64, len(p.scopes)),
-		slow:       make([]wheel, 0, maxAxes),
+		slow:       make([]digit, 0, maxAxes),
 		sources:    make([]source, 0, p.leaves()),
 		picked:     make([]int, len(p.sizes)),
 	}
@@ -113,7 +113,7 @@ func (d *dense) locate(leaf int) []offsets {
 	for _, dim := range d.sources[leaf].dims {
 		live := d.live[dim.variable]
 		if len(live) > 1 && len(run) >= wanted {
-			d.slow = append(d.slow, wheel{dim.stride, live, 0})
+			d.slow = append(d.slow, digit{dim.stride, live, 0})
 			continue
 		}
 		size := len(run)
@@ -128,8 +128,8 @@ func (d *dense) locate(leaf int) []offsets {
 	return run
 }
 
-// wheel is one digit of the counter that walks a leaf's runs.
-type wheel struct {
+// digit is one place of the counter that walks a leaf's runs.
+type digit struct {
 	stride int
 	live   []int32
 	at     int

@@ -42,7 +42,7 @@ func newDomains(sizes []int, factors []Factor) *domains {
 	}
 	d.valid, d.pending = make([]uint64, words), make([]int32, 0, len(d.constraints))
 	for v := range sizes {
-		d.alert(v)
+		d.enqueue(v)
 	}
 	d.propagate()
 	for _, states := range d.live {
@@ -105,14 +105,14 @@ func (d *domains) narrow(weights []float64, starts []int) bool {
 			}
 		}
 		if d.live[v] = live; len(live) < len(states) {
-			d.alert(v)
+			d.enqueue(v)
 		}
 	}
 	d.propagate()
 	return !slices.ContainsFunc(d.live, func(states []int32) bool { return len(states) == 0 })
 }
 
-func (d *domains) alert(v int) {
+func (d *domains) enqueue(v int) {
 	for _, i := range d.watchers[v] {
 		if c := &d.constraints[i]; !c.pending {
 			c.pending, d.pending = true, append(d.pending, i)
@@ -157,7 +157,7 @@ func (d *domains) revise(c *constraint) {
 		}
 		if len(live) < len(d.live[v]) {
 			d.live[v] = live
-			d.alert(v)
+			d.enqueue(v)
 		}
 	}
 }

@@ -28,6 +28,7 @@ const (
 	roles
 )
 
+// A step multiplies its left and right tables, and sums out the variables that its result lacks.
 type step struct {
 	tables  [roles]int
 	members []member // the variables of all three tables, fastest first
@@ -39,7 +40,7 @@ type member struct {
 }
 
 // newPlan also returns the bytes that a solver without a circuit needs. There is no
-// plan if that is beyond all reason.
+// plan if no machine could hold it.
 func newPlan(sizes []int, factors []Factor, patience float64) (*plan, float64) {
 	p := &plan{sizes: sizes, factors: factors, starts: make([]int, len(sizes)+1)}
 	for v, size := range sizes {

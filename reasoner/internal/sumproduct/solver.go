@@ -45,7 +45,7 @@ type Solver struct {
 // 1, so each underflow changes a result by less than 1e-323.
 const tiny = 1e-280
 
-// vast is so many bytes that the search for a plan was as long as it ever is.
+// vast is a need so large that a longer search for a plan would not be tried.
 const vast = 1 << 40
 
 // New returns a solver, and the bytes that it takes. If those are over the limit it

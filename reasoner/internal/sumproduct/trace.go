@@ -21,7 +21,7 @@ type symbol struct {
 func (t *tracer) termsOf(id int32) []term { return t.terms[t.symbols[id].from:t.symbols[id].to] }
 
 // maxTracedProducts bounds the time that tracing takes, and maxTerms its memory.
-// Tracing slightProducts takes too little for impatience to save any.
+// Up to slightProducts tracing is so quick that it is done whatever the patience.
 const (
 	slightProducts    = 20_000
 	maxTracedProducts = 2 << 20

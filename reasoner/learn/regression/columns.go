@@ -6,37 +6,37 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn/svr"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
-// Roles names the columns of a sheet that are not features. Each may be left out.
+// Roles names the columns of a table that are not features. Each may be left out.
 type Roles struct {
 	Target, Trace, Weight string
 	Ignored               []string
 }
 
 // findColumn returns the named column or, without a name, the first of the usual
-// ones that the sheet has, or -1.
-func findColumn(s *sheet.Sheet, name string, usual ...string) (int, error) {
+// ones that the table has, or -1.
+func findColumn(s *csvfile.Table, name string, usual ...string) (int, error) {
 	if name != "" {
 		return s.Column(name)
 	}
 	for _, name := range usual {
-		if column, err := s.Column(name); !errors.Is(err, sheet.ErrNoColumn) {
+		if column, err := s.Column(name); !errors.Is(err, csvfile.ErrNoColumn) {
 			return column, err
 		}
 	}
 	return -1, nil
 }
 
-// layout is where a sheet has each thing; -1 is nowhere.
+// layout is where a table has each thing; -1 is nowhere.
 type layout struct {
 	target, trace, weight int
 	features              []int
 }
 
-func (c Roles) locate(s *sheet.Sheet) (l layout, err error) {
+func (c Roles) locate(s *csvfile.Table) (l layout, err error) {
 	errs := make([]error, 3)
 	l.target, errs[0] = findColumn(s, c.Target, "target", "label", "damage", "y")
 	l.trace, errs[1] = findColumn(s, c.Trace, "trace")
@@ -52,7 +52,7 @@ func (c Roles) locate(s *sheet.Sheet) (l layout, err error) {
 		}
 	}
 	// A y between x and z is more likely a coordinate than a target.
-	if last := len(l.features) - 1; c.Target == "" && l.target > 0 && last >= 0 && l.target < l.features[last] && sheet.Key(s.Header[l.target]) == "y" {
+	if last := len(l.features) - 1; c.Target == "" && l.target > 0 && last >= 0 && l.target < l.features[last] && csvfile.Key(s.Header[l.target]) == "y" {
 		errs = append(errs, fmt.Errorf("%s: the target may be %q or the last column; name it with --target", s.Name, s.Header[l.target]))
 	}
 	if last := len(l.features) - 1; l.target < 0 && last >= 0 {
@@ -64,8 +64,8 @@ func (c Roles) locate(s *sheet.Sheet) (l layout, err error) {
 	return l, errors.Join(errs...)
 }
 
-// readTraining reads a sheet's rows, and notes its columns' names.
-func (r *Regression) readTraining(s *sheet.Sheet, roles Roles) (*svr.Data, error) {
+// readTraining reads a table's rows, and notes its columns' names.
+func (r *Regression) readTraining(s *csvfile.Table, roles Roles) (*svr.Data, error) {
 	l, err := roles.locate(s)
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (r *Regression) readTraining(s *sheet.Sheet, roles Roles) (*svr.Data, error
 		}
 	}
 	for _, column := range append(slices.Clip(l.features), l.target) {
-		if s.Header != nil && !slices.ContainsFunc(s.Rows, func(row sheet.Row) bool { return sheet.IsNumber(row.Cells[column]) }) {
+		if s.Header != nil && !slices.ContainsFunc(s.Rows, func(row csvfile.Row) bool { return csvfile.IsNumber(row.Cells[column]) }) {
 			return nil, fmt.Errorf("%s: the column %.60q holds no number; leave it out with --ignore", s.Name, s.Header[column])
 		}
 	}
@@ -91,7 +91,7 @@ func (r *Regression) readTraining(s *sheet.Sheet, roles Roles) (*svr.Data, error
 
 // findFeatures finds a regression's features by name if both sides have names,
 // and otherwise by position.
-func (r *Regression) findFeatures(s *sheet.Sheet) (layout, error) {
+func (r *Regression) findFeatures(s *csvfile.Table) (layout, error) {
 	l := layout{target: -1, trace: -1, weight: -1}
 	switch {
 	case r.Columns != nil && s.Header != nil:
@@ -117,7 +117,7 @@ func (r *Regression) findFeatures(s *sheet.Sheet) (layout, error) {
 	return l, nil
 }
 
-func (l *layout) read(s *sheet.Sheet) (data *svr.Data, err error) {
+func (l *layout) read(s *csvfile.Table) (data *svr.Data, err error) {
 	data, traces := &svr.Data{Rows: make([][]float64, 0, len(s.Rows))}, map[string]int{}
 	for _, row := range s.Rows {
 		add := func(list []float64, column int) []float64 {
@@ -139,7 +139,7 @@ func (l *layout) read(s *sheet.Sheet) (data *svr.Data, err error) {
 		if l.trace < 0 {
 			continue
 		}
-		name := sheet.Key(row.Cells[l.trace])
+		name := csvfile.Key(row.Cells[l.trace])
 		if name == "" {
 			return nil, s.Errorf(row, l.trace, "is empty, and needs the row's trace")
 		} else if _, seen := traces[name]; !seen {

@@ -15,8 +15,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn/svr"
-	"example.org/edge-agent/reasoner/sheet"
 )
 
 // Format names the layout of a stored [Regression].
@@ -57,9 +58,9 @@ func Prepare(path string, roles Roles) (*Regression, *svr.Data, error) {
 	return r, sparse.dense(r.FromZero), nil
 }
 
-// readTable returns a file as a sheet or, if it is LIBSVM text, as that.
-func readTable(path string) (*sheet.Sheet, *sparseTable, error) {
-	text, err := sheet.ReadText(path)
+// readTable reads a file as LIBSVM text if it looks so, and otherwise as CSV.
+func readTable(path string) (*csvfile.Table, *sparseTable, error) {
+	text, err := textfile.ReadText(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +68,7 @@ func readTable(path string) (*sheet.Sheet, *sparseTable, error) {
 		sparse, err := parseLIBSVM(path, string(text))
 		return nil, sparse, err
 	}
-	s, err := sheet.Parse(path, text)
+	s, err := csvfile.Parse(path, text)
 	if err == nil && len(s.Rows) == 0 {
 		err = fmt.Errorf("%s: has a header, and no rows of numbers", path)
 	}

@@ -1,7 +1,7 @@
 package svr
 
-// rowCache keeps rows of a kernel matrix. When it is full it reuses one that has
-// not been asked for since the hand last passed, and never the latest.
+// rowCache keeps rows of a kernel matrix. When it is full it evicts by the clock algorithm:
+// a row that has not been asked for since the hand last passed, and never the latest.
 type rowCache struct {
 	fill   func(dst []float32, i int)
 	rows   [][]float32 // by index; nil if not kept

@@ -7,4 +7,8 @@
 // estimates the mean. [CrossValidate] and [Search] keep the rows of one trace in
 // one fold, and every [Score] has the error of predicting the mean beside the
 // model's.
+//
+// The solver is sequential minimal optimisation with shrinking (solver.go), helped by Newton
+// steps where it stalls (newton.go). A fitted [Model] is plain data, and a [Predictor]
+// evaluates it without allocating.
 package svr

@@ -24,10 +24,11 @@ func (d *dual) free() (indices []int) {
 	return indices
 }
 
-// leap takes Newton steps, for as long as they cost less than the pairs have.
+// newtonSteps takes Newton steps, for as long as they cost less than the steps on
+// pairs have so far.
 // Where features differ in scale or the cost is high, pairs zigzag down a narrow
 // valley for millions of steps, and one move of all free coefficients follows it.
-func (d *dual) leap() {
+func (d *dual) newtonSteps() {
 	for {
 		free := d.free()
 		m := float64(len(free))
@@ -36,7 +37,7 @@ func (d *dual) leap() {
 			return
 		}
 		d.effort.credit -= cost
-		if direction := d.newton(free); direction == nil || d.follow(free, direction) {
+		if direction := d.newton(free); direction == nil || d.lineSearch(free, direction) {
 			return
 		}
 	}
@@ -76,9 +77,9 @@ func (d *dual) newton(free []int) []float64 {
 	return direction
 }
 
-// follow moves the coefficients until one meets 0 or its bound, and reports
+// lineSearch moves the coefficients until one meets 0 or its bound, and reports
 // whether they went the whole way.
-func (d *dual) follow(free []int, direction []float64) (arrived bool) {
+func (d *dual) lineSearch(free []int, direction []float64) (arrived bool) {
 	share, stopped := 1.0, -1
 	for a, i := range free {
 		if room := (d.limit(i, direction[a]) - d.beta[i]) / direction[a]; direction[a] != 0 && room < share {

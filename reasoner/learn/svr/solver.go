@@ -46,7 +46,7 @@ type dual struct {
 // effort is shared by all parts of a problem.
 type effort struct {
 	steps  int
-	credit float64 // the elements that steps have visited, less what leaps have cost
+	credit float64 // the elements that steps have visited, less what Newton steps have cost
 }
 
 func newDual(n int, epsilon float64, effort *effort) *dual {
@@ -80,18 +80,18 @@ func (d *dual) set(i int, beta float64) {
 // solveFinely is solve for the kernel whose rows exact gives. The cache rounds
 // them to single precision, which with large kernels or coefficients makes another
 // problem. Then the residuals are put right, and the search goes on from there.
-func (d *dual) solveFinely(ctx context.Context, closeTo float64, exact func(i int) []float64) error {
+func (d *dual) solveFinely(ctx context.Context, maxGap float64, exact func(i int) []float64) error {
 	const passes, rounding = 8, 0x1p-25
 	for range passes {
 		before, residuals := slices.Clone(d.beta), slices.Clone(d.residual)
-		if err := d.solve(ctx, closeTo); err != nil {
+		if err := d.solve(ctx, maxGap); err != nil {
 			return err
 		}
 		var squares float64
 		for i, beta := range d.beta {
 			squares += (beta - before[i]) * (beta - before[i]) * d.diagonal[i]
 		}
-		if rounding*math.Sqrt(squares*floats.Max(d.diagonal)) < closeTo/2 {
+		if rounding*math.Sqrt(squares*floats.Max(d.diagonal)) < maxGap/2 {
 			break
 		}
 		for i, beta := range d.beta {
@@ -105,11 +105,11 @@ func (d *dual) solveFinely(ctx context.Context, closeTo float64, exact func(i in
 }
 
 // solve closes the gap between the levels to the given one.
-func (d *dual) solve(ctx context.Context, closeTo float64) error {
+func (d *dual) solve(ctx context.Context, maxGap float64) error {
 	for {
-		highest, lowest := d.round(closeTo)
+		highest, lowest := d.round(maxGap)
 		switch gap := highest - lowest; {
-		case gap < closeTo:
+		case gap < maxGap:
 			return nil
 		case !finite(gap) || d.effort.steps > maxSteps:
 			return ErrDiverged
@@ -120,25 +120,25 @@ func (d *dual) solve(ctx context.Context, closeTo float64) error {
 		// problem, which is solved only roughly, since some of those may yet move.
 		if active := d.active(highest, lowest); 3*len(active) < 2*len(d.beta) {
 			part := d.part(active)
-			if err := part.solve(ctx, max(closeTo, (highest-lowest)/4)); err != nil {
+			if err := part.solve(ctx, max(maxGap, (highest-lowest)/4)); err != nil {
 				return err
 			}
 			for k, i := range active {
 				d.change(i, part.beta[k])
 			}
 		}
-		d.leap()
+		d.newtonSteps()
 	}
 }
 
 // round takes steps, and returns the extreme levels that are left.
-func (d *dual) round(closeTo float64) (highest, lowest float64) {
+func (d *dual) round(maxGap float64) (highest, lowest float64) {
 	some := d.kernel.row(d.kernel.latest)
 	i, highest := advance(d.residual, d.raise, some, some, 0)
 	for steps := 0; i < len(d.beta); steps++ {
 		raised := d.kernel.row(i)
 		j, widest := partner(d.residual, d.lower, d.diagonal, raised, highest, d.diagonal[i])
-		if lowest = highest - widest; !(widest >= closeTo) || steps == stepsPerRound {
+		if lowest = highest - widest; !(widest >= maxGap) || steps == stepsPerRound {
 			break
 		}
 		curvature := max(d.diagonal[i]+d.diagonal[j]-2*float64(raised[j]), leastCurvature)

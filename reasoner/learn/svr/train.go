@@ -88,6 +88,7 @@ func (d *Data) merged(params Params) *Data {
 	return merged
 }
 
+// fit solves the dual problem, with so many bytes for kernel rows, and keeps the support vectors.
 func fit(ctx context.Context, data *Data, params Params, cache int) (*Model, Score, error) {
 	n, mean := len(data.Rows), data.Mean()
 	points := newPoints(params.Kernel, data.Rows, len(data.Rows[0]), params.Kernel.Kind != Polynomial)
@@ -111,8 +112,8 @@ func fit(ctx context.Context, data *Data, params Params, cache int) (*Model, Sco
 	})
 	// Tiny targets need a finer tolerance, and huge ones cannot meet it.
 	spread := floats.Max(data.Targets) - floats.Min(data.Targets)
-	closeTo := tolerance * max(min(1, spread), 1e-9*max(1, floats.Norm(data.Targets, math.Inf(1))))
-	err := d.solveFinely(ctx, closeTo, func(i int) []float64 {
+	maxGap := tolerance * max(min(1, spread), 1e-9*max(1, floats.Norm(data.Targets, math.Inf(1))))
+	err := d.solveFinely(ctx, maxGap, func(i int) []float64 {
 		row := points.against(data.Rows[i])
 		row[i] += ridge[i]
 		return row
@@ -122,7 +123,7 @@ func fit(ctx context.Context, data *Data, params Params, cache int) (*Model, Sco
 	}
 
 	m := &Model{Kernel: params.Kernel, Features: len(data.Rows[0]), Bias: d.bias()}
-	var errs tally
+	var errs squaredErrors
 	for i, beta := range d.beta {
 		errs.add(d.residual[i]+ridge[i]*beta-m.Bias, data.Targets[i]-mean, data.weight(i))
 		if beta != 0 {

@@ -18,20 +18,20 @@ type Score struct {
 	MeanRMSE float64 `json:"mean_rmse"`
 }
 
-// tally sums weighted squared errors.
-type tally struct{ model, mean, weight float64 }
+// squaredErrors sums weighted squared errors.
+type squaredErrors struct{ model, mean, weight float64 }
 
-func (t *tally) add(modelError, meanError, weight float64) {
+func (t *squaredErrors) add(modelError, meanError, weight float64) {
 	t.model += weight * modelError * modelError
 	t.mean += weight * meanError * meanError
 	t.weight += weight
 }
 
-func (t *tally) score() Score {
+func (t *squaredErrors) score() Score {
 	return Score{math.Sqrt(t.model / t.weight), math.Sqrt(t.mean / t.weight)}
 }
 
-func (t *tally) test(m *Model, mean float64, data *Data) {
+func (t *squaredErrors) test(m *Model, mean float64, data *Data) {
 	p := NewPredictor(m)
 	for i, row := range data.Rows {
 		t.add(data.Targets[i]-p.Predict(row), data.Targets[i]-mean, data.weight(i))
@@ -40,13 +40,13 @@ func (t *tally) test(m *Model, mean float64, data *Data) {
 
 // Test scores a model on other data, given the mean of its training targets.
 func Test(m *Model, mean float64, data *Data) Score {
-	var errs tally
+	var errs squaredErrors
 	errs.test(m, mean, data)
 	return errs.score()
 }
 
-// deal returns each row's fold. Traces are shuffled, the same way every time.
-func (d *Data) deal(folds int) ([]int, error) {
+// assignFolds returns each row's fold. Traces are shuffled, the same way every time.
+func (d *Data) assignFolds(folds int) ([]int, error) {
 	numbers, of := map[int]int{}, make([]int, len(d.Rows))
 	for i := range of {
 		trace := i
@@ -87,20 +87,20 @@ func CrossValidate(ctx context.Context, data *Data, params Params, folds int) (S
 	if err := errors.Join(params.Validate(), data.validate()); err != nil {
 		return Score{}, err
 	}
-	of, err := data.deal(folds)
+	of, err := data.assignFolds(folds)
 	if err != nil {
 		return Score{}, err
 	}
 	workers := min(runtime.GOMAXPROCS(0), folds)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
-	tallies := make([]tally, folds)
+	foldErrors := make([]squaredErrors, folds)
 	for fold := range folds {
 		group.Go(func() error {
 			seen, unseen := data.split(of, fold)
 			m, _, err := fit(ctx, seen.merged(params), params, cacheBytes/workers)
 			if err == nil {
-				tallies[fold].test(m, seen.Mean(), unseen)
+				foldErrors[fold].test(m, seen.Mean(), unseen)
 			}
 			return err
 		})
@@ -108,9 +108,9 @@ func CrossValidate(ctx context.Context, data *Data, params Params, folds int) (S
 	if err := group.Wait(); err != nil {
 		return Score{}, err
 	}
-	var all tally
-	for _, t := range tallies {
-		all = tally{all.model + t.model, all.mean + t.mean, all.weight + t.weight}
+	var all squaredErrors
+	for _, t := range foldErrors {
+		all = squaredErrors{all.model + t.model, all.mean + t.mean, all.weight + t.weight}
 	}
 	return all.score(), nil
 }

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"example.org/edge-agent/reasoner"
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
-// FromSheet reads a case from each row, with a node's state in the column of its
+// FromCSV reads a case from each row, with a node's state in the column of its
 // name, in any letter case. An empty cell, "?", "*", "NA" or "N/A" is a missing
 // value, unless it names a state. It also returns the headings of other columns.
-func FromSheet(net *reasoner.Network, s *sheet.Sheet) (cases Cases, ignored []string, err error) {
+func FromCSV(net *reasoner.Network, s *csvfile.Table) (cases Cases, ignored []string, err error) {
 	names := make([]string, len(net.Nodes))
 	for i := range names {
 		names[i] = net.Nodes[i].Name
@@ -50,7 +50,7 @@ func FromSheet(net *reasoner.Network, s *sheet.Sheet) (cases Cases, ignored []st
 
 const missing = -1
 
-func readStates(s *sheet.Sheet, column int, names []string) ([]int32, error) {
+func readStates(s *csvfile.Table, column int, names []string) ([]int32, error) {
 	states, spellings := make([]int32, len(s.Rows)), map[string]int{}
 	for i, row := range s.Rows {
 		cell := row.Cells[column]
@@ -59,7 +59,7 @@ func readStates(s *sheet.Sheet, column int, names []string) ([]int32, error) {
 			continue
 		}
 		state, err := match(names, cell)
-		if errors.Is(err, errUnknown) && sheet.IsNumber(cell) { // A spreadsheet may write the state 1 as 1,00.
+		if errors.Is(err, errUnknown) && csvfile.IsNumber(cell) { // A spreadsheet may write the state 1 as 1,00.
 			value, _ := s.Number(row, column)
 			state, err = match(names, strconv.FormatFloat(value, 'f', -1, 64))
 		}
@@ -78,17 +78,17 @@ var (
 	errAmbiguous = errors.New("could be two")
 )
 
-// match finds a name as it is spelt or, failing that, by its [sheet.Key].
+// match finds a name as it is spelt or, failing that, by its [csvfile.Key].
 func match(names []string, text string) (int, error) {
 	if i := slices.Index(names, text); i >= 0 {
 		return i, nil
 	} else if text == "" {
 		return 0, errUnknown
 	}
-	key := sheet.Key(text)
+	key := csvfile.Key(text)
 	// A key drops a leading hyphen, which may be a sign.
 	alike := func(name string) bool {
-		return sheet.Key(name) == key && strings.HasPrefix(name, "-") == strings.HasPrefix(text, "-")
+		return csvfile.Key(name) == key && strings.HasPrefix(name, "-") == strings.HasPrefix(text, "-")
 	}
 	i := slices.IndexFunc(names, alike)
 	if i < 0 {

@@ -1,5 +1,5 @@
-// Package madeup generates networks and evidence of any size, for tests and benchmarks.
-package madeup
+// Package testnet generates networks and evidence of any size, for tests and benchmarks.
+package testnet
 
 import (
 	"math/rand/v2"

@@ -1,11 +1,11 @@
-package sheet
+package csvfile
 
 import (
 	"strconv"
 	"strings"
 )
 
-// decimalMarks says which marks a sheet uses in numbers that can be read in only
+// decimalMarks says which marks a table uses in numbers that can be read in only
 // one way. They settle what 1,234 or 1.234 means.
 type decimalMarks struct{ point, comma bool }
 
@@ -31,25 +31,25 @@ func IsNumber(cell string) bool {
 
 // Number returns the finite number in a cell. It may have its thousands grouped,
 // an exponent or a per cent sign.
-func (s *Sheet) Number(row Row, column int) (float64, error) {
+func (t *Table) Number(row Row, column int) (float64, error) {
 	cell := row.Cells[column]
 	point, asPoint := parse(cell, ".", ",")
 	// Commas between cells rule out decimal commas, unless quoted ones show otherwise.
-	pointed := !s.marks.comma && (s.marks.point || s.separator == ',' && !strings.Contains(cell, ","))
+	pointed := !t.marks.comma && (t.marks.point || t.separator == ',' && !strings.Contains(cell, ","))
 	if asPoint && pointed {
 		return point, nil
 	}
 	switch comma, asComma := parse(cell, ",", "."); {
 	case cell == "":
-		return 0, s.Errorf(row, column, "is empty, and needs a number")
+		return 0, t.Errorf(row, column, "is empty, and needs a number")
 	case !asPoint && !asComma:
-		return 0, s.Errorf(row, column, "%.40q is not a number", cell)
+		return 0, t.Errorf(row, column, "%.40q is not a number", cell)
 	case !asComma:
 		return point, nil
-	case !asPoint || point == comma || s.marks.comma && !s.marks.point:
+	case !asPoint || point == comma || t.marks.comma && !t.marks.point:
 		return comma, nil
 	default:
-		return 0, s.Errorf(row, column, "%q may be %v or %v; save it without thousands separators, and with another count of decimals than three", cell, point, comma)
+		return 0, t.Errorf(row, column, "%q may be %v or %v; save it without thousands separators, and with another count of decimals than three", cell, point, comma)
 	}
 }
 

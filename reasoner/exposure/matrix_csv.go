@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strconv"
 
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
-// ReadMatrix takes a sheet's numbers as payoffs to the row player. The first row
+// ReadMatrix takes a table's numbers as payoffs to the row player. The first row
 // and the first column may name the actions; otherwise they are numbered from 1.
-func ReadMatrix(s *sheet.Sheet) (*Matrix, error) {
+func ReadMatrix(s *csvfile.Table) (*Matrix, error) {
 	header, rows := s.Header, s.Rows
 	if header == nil && rows[0].Cells[0] == "" && isNumbering(rows[0].Cells[1:]) {
 		header, rows = rows[0].Cells, rows[1:]
 	}
 	first := 0 // column of payoffs
-	if header != nil && header[0] == "" || !slices.ContainsFunc(rows, func(r sheet.Row) bool { return sheet.IsNumber(r.Cells[0]) }) {
+	if header != nil && header[0] == "" || !slices.ContainsFunc(rows, func(r csvfile.Row) bool { return csvfile.IsNumber(r.Cells[0]) }) {
 		first = 1
 	}
 	if len(rows) == 0 || s.Width() == first {
@@ -44,7 +44,7 @@ func ReadMatrix(s *sheet.Sheet) (*Matrix, error) {
 		}
 	}
 	for _, last := range []string{m.Rows[len(m.Rows)-1], m.Columns[len(m.Columns)-1]} {
-		if slices.Contains(summaryNames, sheet.Key(last)) {
+		if slices.Contains(summaryNames, csvfile.Key(last)) {
 			return nil, fmt.Errorf("%s: the last row or column, %q, looks like a summary of the others; delete it, or rename it if it is an action", s.Name, last)
 		}
 	}
@@ -55,7 +55,7 @@ var summaryNames = []string{"total", "totals", "grand_total", "sum", "mean", "av
 
 // refuseNumbering reports three or more payoffs along the edge that count up, under
 // or beside a corner that seems to name no action.
-func refuseNumbering(s *sheet.Sheet, header []string, rows []sheet.Row, first int) error {
+func refuseNumbering(s *csvfile.Table, header []string, rows []csvfile.Row, first int) error {
 	names := firstCells(rows)
 	switch {
 	case first == 0 && header != nil && len(names) > 2 && isNumbering(names) && !sameKind(header):
@@ -87,7 +87,7 @@ func isNumbering(cells []string) bool {
 	return true
 }
 
-func firstCells(rows []sheet.Row) (cells []string) {
+func firstCells(rows []csvfile.Row) (cells []string) {
 	for _, row := range rows {
 		cells = append(cells, row.Cells[0])
 	}

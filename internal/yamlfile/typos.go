@@ -12,9 +12,9 @@ import (
 
 const needsQuotes = "the value begins with a sign that YAML takes for its own; put it in single quotes"
 
-// slip returns why a line is not YAML, for the usual reasons, or "". The library's
+// syntaxHint returns why a line is not YAML, for the usual reasons, or "". The library's
 // own words for them name no cause, and often the wrong line.
-func slip(line string) string {
+func syntaxHint(line string) string {
 	line = strings.TrimLeft(strings.TrimRight(line, "\r\n"), " ")
 	content := strings.TrimSpace(line)
 	key, value, keyed := strings.Cut(line, ":")
@@ -38,7 +38,7 @@ func slip(line string) string {
 // syntax adds the mistake of a file that is not YAML.
 func (r *Report) syntax(text []byte, err error) {
 	for i, line := range strings.Split(string(text), "\n") {
-		if problem := slip(line); problem != "" {
+		if problem := syntaxHint(line); problem != "" {
 			r.addAt(i+1, "", problem)
 			return
 		}

@@ -1,7 +1,10 @@
-// Package sheet reads CSV as spreadsheets save it: with commas, semicolons or
+// Package csvfile reads CSV as spreadsheets save it: with commas, semicolons or
 // tabs, decimal points or decimal commas, a byte-order mark, title rows and
 // blank rows. What could be read in two ways is an error that names its line.
-package sheet
+//
+// [Load] returns a [Table] of text. [Table.Column] finds a column by its heading, and
+// [Table.Number] reads a cell with the decimal mark that the rest of the file shows.
+package csvfile
 
 import (
 	"bytes"
@@ -14,17 +17,19 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.org/edge-agent/internal/textfile"
 )
 
-// The limits of a file. A cell or a row takes far more memory than its text.
+// The limits of a file, besides [textfile.MaxTextBytes]. A cell or a row takes far more
+// memory than its text.
 const (
-	MaxBytes = 256 << 20
 	MaxCells = 32 << 20
 	MaxRows  = 4 << 20
 )
 
-// Sheet is a rectangle of text.
-type Sheet struct {
+// Table is a rectangle of text.
+type Table struct {
 	Name string // of the file, for errors
 	// Header is the first row, unless that holds a number; then it is nil.
 	Header []string
@@ -41,9 +46,9 @@ type Row struct {
 	Cells []string
 }
 
-// Load reads a sheet from a file.
-func Load(path string) (*Sheet, error) {
-	text, err := ReadText(path)
+// Load reads a table from a file.
+func Load(path string) (*Table, error) {
+	text, err := textfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}
@@ -51,31 +56,31 @@ func Load(path string) (*Sheet, error) {
 }
 
 // Parse is [Load] for a file in memory.
-func Parse(name string, data []byte) (*Sheet, error) {
-	text, err := decode(name, data)
+func Parse(name string, data []byte) (*Table, error) {
+	text, err := textfile.Text(name, data)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{Name: name, separator: findSeparator(text)}
-	if rows := bytes.Count(text, []byte("\n")); rows > MaxRows || rows+bytes.Count(text, []byte{byte(s.separator)}) > MaxCells {
+	t := &Table{Name: name, separator: findSeparator(text)}
+	if rows := bytes.Count(text, []byte("\n")); rows > MaxRows || rows+bytes.Count(text, []byte{byte(t.separator)}) > MaxCells {
 		return nil, fmt.Errorf("%s: is over the limit of %d rows or %d cells", name, MaxRows, MaxCells)
 	}
-	if s.Rows, err = readRows(text, s.separator); err != nil {
+	if t.Rows, err = readRows(text, t.separator); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	s.dropTitles()
-	if len(s.Rows) == 0 {
+	t.dropTitles()
+	if len(t.Rows) == 0 {
 		return nil, fmt.Errorf("%s: has no rows", name)
 	}
-	if err := s.square(); err != nil {
+	if err := t.square(); err != nil {
 		return nil, err
 	}
-	if first := s.Rows[0].Cells; !slices.ContainsFunc(first, IsNumber) {
-		s.Header, s.Rows = first, s.Rows[1:]
+	if first := t.Rows[0].Cells; !slices.ContainsFunc(first, IsNumber) {
+		t.Header, t.Rows = first, t.Rows[1:]
 	}
-	s.marks = findMarks(s.Rows)
-	s.dropTotal()
-	return s, nil
+	t.marks = findMarks(t.Rows)
+	t.dropTotal()
+	return t, nil
 }
 
 // readRows returns the rows that are not blank, up to any error.
@@ -138,35 +143,35 @@ func filled(cells []string) (n int) {
 
 // dropTitles drops the leading rows that begin with words and are mostly empty,
 // and Excel's "sep=" line.
-func (s *Sheet) dropTitles() {
+func (t *Table) dropTitles() {
 	width := 0
-	for _, row := range s.Rows {
+	for _, row := range t.Rows {
 		width = max(width, filled(row.Cells))
 	}
-	for len(s.Rows) > 1 {
-		cells := s.Rows[0].Cells
+	for len(t.Rows) > 1 {
+		cells := t.Rows[0].Cells
 		if cells[0] == "" || IsNumber(cells[0]) || 2*filled(cells) > width && !strings.HasPrefix(cells[0], "sep=") {
 			return
 		}
-		s.Rows = s.Rows[1:]
+		t.Rows = t.Rows[1:]
 	}
 }
 
 // dropTotal drops a last row that is called a total, and sums one of the columns.
-func (s *Sheet) dropTotal() {
-	last := len(s.Rows) - 1
-	if last < 2 || !slices.Contains([]string{"total", "totals", "grand_total", "sum"}, Key(s.Rows[last].Cells[0])) {
+func (t *Table) dropTotal() {
+	last := len(t.Rows) - 1
+	if last < 2 || !slices.Contains([]string{"total", "totals", "grand_total", "sum"}, Key(t.Rows[last].Cells[0])) {
 		return
 	}
-	for column := range s.Rows[last].Cells {
-		total, err := s.Number(s.Rows[last], column)
+	for column := range t.Rows[last].Cells {
+		total, err := t.Number(t.Rows[last], column)
 		var sum float64
-		for _, row := range s.Rows[:last] {
-			value, _ := s.Number(row, column) // A spreadsheet sums text as 0 too.
+		for _, row := range t.Rows[:last] {
+			value, _ := t.Number(row, column) // A spreadsheet sums text as 0 too.
 			sum += value
 		}
 		if err == nil && math.Abs(sum-total) < 1e-3*math.Abs(total) {
-			s.Rows = s.Rows[:last]
+			t.Rows = t.Rows[:last]
 			return
 		}
 	}
@@ -174,23 +179,23 @@ func (s *Sheet) dropTotal() {
 
 // square drops the columns that are empty throughout, and checks that no row is
 // cut short or runs over.
-func (s *Sheet) square() error {
-	first := s.Rows[0]
+func (t *Table) square() error {
+	first := t.Rows[0]
 	used := make([]bool, len(first.Cells))
 	width := 0
-	for _, row := range s.Rows {
+	for _, row := range t.Rows {
 		for i, cell := range row.Cells {
 			if cell == "" {
 				continue
 			} else if i >= len(used) {
-				return s.ragged(row, first)
+				return t.ragged(row, first)
 			}
 			used[i], width = true, max(width, i+1)
 		}
 	}
-	for r, row := range s.Rows {
+	for r, row := range t.Rows {
 		if len(row.Cells) < width {
-			return s.ragged(row, first)
+			return t.ragged(row, first)
 		}
 		kept := row.Cells[:0]
 		for i, cell := range row.Cells[:width] {
@@ -198,21 +203,21 @@ func (s *Sheet) square() error {
 				kept = append(kept, cell)
 			}
 		}
-		s.Rows[r].Cells = kept
+		t.Rows[r].Cells = kept
 	}
 	return nil
 }
 
-func (s *Sheet) ragged(row, first Row) error {
-	return fmt.Errorf("%s:%d: has %d cells, and line %d has %d, with %q between them", s.Name, row.Line, len(row.Cells), first.Line, len(first.Cells), s.separator)
+func (t *Table) ragged(row, first Row) error {
+	return fmt.Errorf("%s:%d: has %d cells, and line %d has %d, with %q between them", t.Name, row.Line, len(row.Cells), first.Line, len(first.Cells), t.separator)
 }
 
 // Width returns the number of columns.
-func (s *Sheet) Width() int {
-	if s.Header != nil {
-		return len(s.Header)
+func (t *Table) Width() int {
+	if t.Header != nil {
+		return len(t.Header)
 	}
-	return len(s.Rows[0].Cells)
+	return len(t.Rows[0].Cells)
 }
 
 // Key returns the form in which names are compared: letter case is ignored, and
@@ -226,26 +231,26 @@ func Key(name string) string {
 var ErrNoColumn = errors.New("has no column")
 
 // Column returns the index of the one column whose heading has the name's [Key].
-func (s *Sheet) Column(name string) (int, error) {
+func (t *Table) Column(name string) (int, error) {
 	key := Key(name)
 	matches := func(heading string) bool { return Key(heading) == key }
-	switch i := slices.IndexFunc(s.Header, matches); {
-	case s.Header == nil:
-		return -1, fmt.Errorf("%s: %w %q, for it has no header row", s.Name, ErrNoColumn, name)
+	switch i := slices.IndexFunc(t.Header, matches); {
+	case t.Header == nil:
+		return -1, fmt.Errorf("%s: %w %q, for it has no header row", t.Name, ErrNoColumn, name)
 	case i < 0:
-		return -1, fmt.Errorf("%s: %w %q; it has %.200s", s.Name, ErrNoColumn, name, strings.Join(s.Header, ", "))
-	case slices.ContainsFunc(s.Header[i+1:], matches):
-		return -1, fmt.Errorf("%s: has two columns %q", s.Name, name)
+		return -1, fmt.Errorf("%s: %w %q; it has %.200s", t.Name, ErrNoColumn, name, strings.Join(t.Header, ", "))
+	case slices.ContainsFunc(t.Header[i+1:], matches):
+		return -1, fmt.Errorf("%s: has two columns %q", t.Name, name)
 	default:
 		return i, nil
 	}
 }
 
 // Errorf returns an error that names the file, a row's line and a column.
-func (s *Sheet) Errorf(row Row, column int, format string, args ...any) error {
+func (t *Table) Errorf(row Row, column int, format string, args ...any) error {
 	heading := fmt.Sprint(column + 1)
-	if s.Header != nil && s.Header[column] != "" {
-		heading = fmt.Sprintf("%.60q", s.Header[column])
+	if t.Header != nil && t.Header[column] != "" {
+		heading = fmt.Sprintf("%.60q", t.Header[column])
 	}
 	hint := "" // for what a message cannot show
 	if cell := row.Cells[column]; !utf8.ValidString(cell) {
@@ -253,5 +258,5 @@ func (s *Sheet) Errorf(row Row, column int, format string, args ...any) error {
 	} else if strings.ContainsFunc(cell, func(r rune) bool { return r >= '\u0300' && r <= '\u036f' }) {
 		hint = "; its accents are stored apart from their letters, so type it anew"
 	}
-	return fmt.Errorf("%s:%d: column %s: %w%s", s.Name, row.Line, heading, fmt.Errorf(format, args...), hint)
+	return fmt.Errorf("%s:%d: column %s: %w%s", t.Name, row.Line, heading, fmt.Errorf(format, args...), hint)
 }

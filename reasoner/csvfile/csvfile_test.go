@@ -1,4 +1,4 @@
-package sheet_test
+package csvfile_test
 
 import (
 	"fmt"
@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/edge-agent/reasoner/sheet"
+	"example.org/edge-agent/reasoner/csvfile"
 )
 
 func numbers(text string) (header []string, values []float64, err error) {
-	s, err := sheet.Parse("s.csv", []byte(text))
+	s, err := csvfile.Parse("s.csv", []byte(text))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -68,7 +68,7 @@ func TestErrorsNameTheCause(t *testing.T) {
 }
 
 func TestTooManyRowsAreRefusedBeforeTheyAreRead(t *testing.T) {
-	if _, _, err := numbers(strings.Repeat("1\n", sheet.MaxRows+1)); err == nil || !strings.Contains(err.Error(), "over the limit") {
+	if _, _, err := numbers(strings.Repeat("1\n", csvfile.MaxRows+1)); err == nil || !strings.Contains(err.Error(), "over the limit") {
 		t.Error(err)
 	}
 }
@@ -76,7 +76,7 @@ func TestTooManyRowsAreRefusedBeforeTheyAreRead(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("Title;;\na;b\n1.234,5;\"2%\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := sheet.Parse("s.csv", []byte(text))
+		s, err := csvfile.Parse("s.csv", []byte(text))
 		if err != nil {
 			return
 		}
@@ -84,7 +84,7 @@ func FuzzParse(f *testing.F) {
 			if len(row.Cells) != s.Width() {
 				t.Fatalf("line %d has %d cells of %d", row.Line, len(row.Cells), s.Width())
 			}
-			if _, err := s.Number(row, 0); err == nil && !sheet.IsNumber(row.Cells[0]) {
+			if _, err := s.Number(row, 0); err == nil && !csvfile.IsNumber(row.Cells[0]) {
 				t.Fatalf("%q was read as a number", row.Cells[0])
 			}
 		}
@@ -92,7 +92,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func Example() {
-	s, _ := sheet.Parse("losses.csv", []byte("Losses in 2026;\n\nAttribute;Mean Loss\nportrait;1.250,75\n"))
+	s, _ := csvfile.Parse("losses.csv", []byte("Losses in 2026;\n\nAttribute;Mean Loss\nportrait;1.250,75\n"))
 	column, _ := s.Column("mean_loss")
 	fmt.Println(s.Number(s.Rows[0], column))
 	// Output: 1250.75 <nil>
