@@ -53,6 +53,14 @@ func (b Board) Answers(address uint16) bool {
 	return len(claimed) == 0 && b.I2C.Tx(address, nil, make([]byte, 2)) == nil
 }
 
+// FindI2C returns one device, with its key "i2c", if a chip answers at an address.
+func (b Board) FindI2C(label string, address uint16) []Found {
+	if !b.Answers(address) {
+		return nil
+	}
+	return []Found{{Label: label, Keys: []Entry{TextEntry("i2c", b.I2CPath)}}}
+}
+
 // SerialPort is a USB serial port.
 type SerialPort struct {
 	Link  string // in /dev/serial/by-path
@@ -98,6 +106,12 @@ func (b Board) CheckI2C(path string) (Check, uint32) {
 	return Check{name, true, fmt.Sprintf("%s at %d kHz", path, rate/1000), ""}, rate
 }
 
+// CheckI2CKey is the Check of a driver that needs only the bus of [I2CKey].
+func CheckI2CKey(b Board, s Settings) []Check {
+	bus, _ := b.CheckI2C(I2CKey.In(s))
+	return []Check{bus}
+}
+
 // CheckSPI checks that an SPI device is enabled.
 func (b Board) CheckSPI(path string) Check {
 	if _, err := os.Stat(filepath.Join(b.Root, path)); err != nil {
@@ -106,9 +120,9 @@ func (b Board) CheckSPI(path string) Check {
 	return Check{"bus.spi", true, path, ""}
 }
 
-// CheckPort is the Check of a driver with [PortKey]. The port must not be the
+// CheckPortKey is the Check of a driver with [PortKey]. The port must not be the
 // kernel's console, and should have a stable name.
-func CheckPort(b Board, s Settings) []Check {
+func CheckPortKey(b Board, s Settings) []Check {
 	path := PortKey.In(s)
 	device, err := filepath.EvalSymlinks(filepath.Join(b.Root, path))
 	if err == nil && slices.Contains(strings.Fields(b.Attribute("/sys/class/tty/console/active")), filepath.Base(device)) {

@@ -7,8 +7,9 @@ import (
 )
 
 // Timeline stamps frames that a device makes at an even pace but that arrive
-// unevenly. It follows the device's pace, and leans on the arrivals only enough
-// to cancel the drift between the two clocks. The zero value is ready to use.
+// unevenly. It advances by the device's period, and moves a small part of the way
+// towards each late arrival, which cancels the drift between the two clocks
+// without copying the jitter. The zero value is ready to use.
 type Timeline struct {
 	last    frame.Time
 	running bool
@@ -17,10 +18,10 @@ type Timeline struct {
 // Stamp returns the time of a frame that was made step after the one before,
 // and no later than arrival.
 func (t *Timeline) Stamp(arrival frame.Time, step time.Duration) frame.Time {
-	const lean = 64 // frames over which a lag is taken up
+	const smoothing = 64 // frames over which a lag is taken up
 	at := arrival
 	if expected := t.last.Add(step); t.running && expected < arrival {
-		at = expected.Add(arrival.Sub(expected) / lean)
+		at = expected.Add(arrival.Sub(expected) / smoothing)
 	}
 	t.last, t.running = max(at, t.last.Add(time.Microsecond)), true
 	return t.last

@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,19 +25,14 @@ func doctorCommand() *cobra.Command {
 		if err = errors.Join(err, cmd.Context().Err()); err != nil {
 			return err
 		}
-		out := cli.NewOutput(cmd, checkRows)
-		var errs []error
-		for _, check := range report.Checks {
-			errs = append(errs, out.Print(check))
-		}
-		errs = append(errs, out.Flush())
+		err = cli.PrintAll(cmd, report.Checks, doctor.CheckRows)
 		if *bundle != "" {
-			errs = append(errs, writeBundle(cmd, report, *bundle))
+			unsaved := report.SaveBundle(cmd.Context(), *bundle)
+			if err = errors.Join(err, unsaved); unsaved == nil {
+				cmd.PrintErrln("Wrote", *bundle)
+			}
 		}
-		if failed := report.Failed(); len(failed) > 0 {
-			errs = append(errs, fmt.Errorf("%d of %d checks failed: %s", len(failed), len(report.Checks), strings.Join(failed, ", ")))
-		}
-		return errors.Join(errs...)
+		return errors.Join(err, report.Err())
 	}
 	return cmd
 }
@@ -54,32 +47,4 @@ func examine(cmd *cobra.Command, options doctor.Options, bench bool) (*doctor.Re
 	}
 	cmd.PrintErrf("Measuring for %v.\n", doctor.BenchPlan.Length())
 	return doctor.Bench(cmd.Context(), options, self, doctor.BenchPlan), nil
-}
-
-func checkRows(t *cli.Table, c doctor.Check) {
-	verdict, name := "ok", c.Name
-	if !c.OK {
-		verdict = "FAIL"
-	} else if c.Fix != "" {
-		verdict = "note"
-	}
-	for line := range strings.SplitSeq(c.Detail, "\n") {
-		t.Row(verdict, name, line)
-		verdict, name = "", ""
-	}
-	if c.Fix != "" {
-		t.Row("", "", "-> "+c.Fix)
-	}
-}
-
-func writeBundle(cmd *cobra.Command, report *doctor.Report, path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(report.WriteBundle(cmd.Context(), file), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	cmd.PrintErrln("Wrote", path)
-	return nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/detectorfile"
 	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/survey"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
@@ -113,7 +113,7 @@ func perceiveRadarCommand() *cobra.Command {
 	}
 	job := &survey.Job{Header: survey.RadarHeader}
 	job.Prepare = func(context.Context) (err error) {
-		options.Detector, err = detectorfile.Read(detector)
+		options.Detector, err = sensors.ReadDetector(detector)
 		return err
 	}
 	job.Summarise = func(ctx context.Context, path string, detail survey.Detail) (survey.Summary, error) {

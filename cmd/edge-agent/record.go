@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"log/slog"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,15 +38,7 @@ func recordCommand() *cobra.Command {
 			return err
 		}
 		tracks, err := recording.Record(cmd.Context(), cfg, *dir, *length, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
-		out := cli.NewOutput(cmd, trackRow, "SENSOR", "FILE", "FRAMES", "DROPPED")
-		for _, track := range tracks {
-			err = errors.Join(err, out.Print(track))
-		}
-		return errors.Join(err, out.Flush())
+		return errors.Join(err, cli.PrintAll(cmd, tracks, recording.TrackRow, "SENSOR", "FILE", "FRAMES", "DROPPED"))
 	}
 	return cmd
-}
-
-func trackRow(table *cli.Table, track recording.Track) {
-	table.Row(track.Sensor, cmp.Or(track.File, "none"), strconv.FormatUint(track.Frames, 10), strconv.FormatUint(track.Dropped, 10))
 }

@@ -63,7 +63,7 @@ func (f *File) open() error {
 	info, err := os.Stat(f.path)
 	switch {
 	case err != nil:
-		return blame(f.path, err)
+		return withPath(f.path, err)
 	case info.IsDir():
 		if f.stills, err = listPictures(f.path); err != nil {
 			return err
@@ -76,7 +76,7 @@ func (f *File) open() error {
 	}
 	f.file, err = os.Open(f.path)
 	f.stream = NewMJPEG(f.file)
-	return blame(f.path, err)
+	return withPath(f.path, err)
 }
 
 // checkFirst reads a picture and rewinds, so that a wrong file fails at start-up.
@@ -97,7 +97,7 @@ func (f *File) checkFirst() error {
 	}
 	f.stream = NewMJPEG(f.file)
 	_, err := f.file.Seek(0, io.SeekStart)
-	return blame(f.path, err)
+	return withPath(f.path, err)
 }
 
 // Read fills dst with the next picture, or returns io.EOF after the last.
@@ -148,14 +148,14 @@ func (f *File) String() string { return f.path }
 func ReadPicture(buffer []byte, path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return buffer[:0], blame(path, err)
+		return buffer[:0], withPath(path, err)
 	}
 	defer file.Close()
 	data := bytes.NewBuffer(buffer[:0])
 	if _, err = data.ReadFrom(io.LimitReader(file, imagefile.MaxBytes+1)); err == nil {
 		_, err = imagefile.Inspect(data.Bytes())
 	}
-	return data.Bytes(), blame(path, err)
+	return data.Bytes(), withPath(path, err)
 }
 
 // listPictures returns the paths of a folder's pictures in natural order, so
@@ -169,7 +169,7 @@ func listPictures(folder string) ([]string, error) {
 		}
 	}
 	slices.SortStableFunc(paths, compareNaturally)
-	return paths, blame(folder, err)
+	return paths, withPath(folder, err)
 }
 
 func isPicture(name string) bool {
@@ -195,8 +195,8 @@ func compareNaturally(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-// blame names the file once, without the system call that failed.
-func blame(path string, err error) error {
+// withPath puts the file's name before an error, and drops the name of the system call.
+func withPath(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -25,14 +25,14 @@ func readRaw(dst *frame.Picture, path string) error {
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return blame(path, err)
+		return withPath(path, err)
 	}
 	defer file.Close()
 	size := 2 * width * height
 	data := slices.Grow(dst.Data[:0], size+1)[:size+1] // The last byte shows a file that is too long.
 	switch n, err := file.ReadAt(data, 0); {
 	case err != nil && err != io.EOF:
-		return blame(path, err)
+		return withPath(path, err)
 	case n != size:
 		return fmt.Errorf("%s: not one YUYV picture of that size, which has %d bytes", path, size)
 	}

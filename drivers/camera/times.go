@@ -37,12 +37,12 @@ func readTimes(path string, pictures []string) ([]string, []frame.Time, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return pictures, nil, nil
 	} else if err != nil {
-		return nil, nil, blame(path, err)
+		return nil, nil, withPath(path, err)
 	} else if len(text) > maxTimesBytes {
 		return nil, nil, fmt.Errorf("%s: it is larger than %d MiB", path, maxTimesBytes>>20)
 	}
 	pictures, times, err := parseTimes(string(textfile.Decode(text)), pictures)
-	return pictures, times, blame(path, err)
+	return pictures, times, withPath(path, err)
 }
 
 func parseTimes(text string, pictures []string) (ordered []string, times []frame.Time, err error) {

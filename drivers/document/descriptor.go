@@ -19,7 +19,7 @@ var Driver = drivers.Descriptor[frame.Document]{
 		FoundBy: "Any other USB serial port is offered, and never assumed",
 		Keys:    []drivers.AnyKey{drivers.PortKey, baudKey, framingKey},
 		Find:    find,
-		Check:   drivers.CheckPort,
+		Check:   drivers.CheckPortKey,
 	},
 	Open: open,
 }

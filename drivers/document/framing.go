@@ -57,7 +57,7 @@ func (r *Reader) takeChecked(b byte, dst *frame.Document) bool {
 			r.keep(b)
 		}
 	case printable(b):
-		r.spoil()
+		r.markGarbled()
 	}
 	return false
 }
@@ -69,7 +69,7 @@ func (r *Reader) takeCounted(b byte, dst *frame.Document) bool {
 		if b >= shortestZone && int(b) <= len(r.zone) {
 			r.block.length = int(b)
 		} else if printable(b) {
-			r.spoil()
+			r.markGarbled()
 		}
 	case r.closed > 0 || b != 0:
 		r.keep(b)
@@ -90,7 +90,7 @@ func (r *Reader) takeLine(b byte, dst *frame.Document) bool {
 		if r.open < longestZone {
 			r.zone[r.closed+r.open] = b
 		} else {
-			r.spoil()
+			r.markGarbled()
 		}
 		r.open = min(r.open+1, longestZone+1)
 	case r.endLine(dst):
@@ -108,7 +108,7 @@ func (r *Reader) endLine(dst *frame.Document) bool {
 		return false
 	}
 	if width != r.width && r.closed > 0 { // What came before was no part of this zone.
-		r.spoil()
+		r.markGarbled()
 		copy(r.zone[:], r.zone[r.closed:])
 		r.closed = 0
 	}

@@ -62,9 +62,9 @@ func oneApart(a, b string) bool {
 // lookalikes are the letters that a reader may take for each digit.
 var lookalikes = [10]string{0: "ODQ", 1: "ILT", 2: "Z", 4: "A", 5: "S", 6: "G", 7: "TZ", 8: "B"}
 
-// mendIssuer puts letters for digits, which no code has, if just one known
+// correctIssuer puts letters for digits, which no code has, if just one known
 // issuer looks like what was read.
-func mendIssuer(read string) string {
+func correctIssuer(read string) string {
 	if !strings.ContainsAny(read, "0123456789") {
 		return read
 	}

@@ -64,7 +64,7 @@ func ParseMRZ(text string) (frame.Document, error) {
 	birth, expiry := span{l.birth, l.birth + dateLength}, span{l.expiry, l.expiry + dateLength}
 	doc := frame.Document{
 		Code:   unfilled(zone[:2]),
-		Issuer: mendIssuer(unfilled(zone[2:5])),
+		Issuer: correctIssuer(unfilled(zone[2:5])),
 		Number: unfilled(number),
 		Birth:  unfilled(birth.of(zone)),
 		Expiry: unfilled(expiry.of(zone)),

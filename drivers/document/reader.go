@@ -105,14 +105,14 @@ func (r *Reader) finish(dst *frame.Document) bool {
 // abandon wipes what there is of a zone.
 func (r *Reader) abandon() {
 	if r.closed > 0 {
-		r.spoil()
+		r.markGarbled()
 	}
 	clear(r.zone[:])
 	r.closed, r.block = 0, block{}
 }
 
-// spoil notes a bad swipe, to be reported unless a good zone follows at once.
-func (r *Reader) spoil() {
+// markGarbled notes a bad swipe, to be reported unless a good zone follows at once.
+func (r *Reader) markGarbled() {
 	if !r.spoilt {
 		r.spoilt, r.spoiltAt = true, r.heard
 	}

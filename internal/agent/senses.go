@@ -8,8 +8,8 @@ import (
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/detectorfile"
 	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/heat"
@@ -50,7 +50,7 @@ func newSenses(cfg *config.Config, standIn Faces) (s senses, err error) {
 	}
 	if c := cfg.Sensors.UWB; c != nil {
 		options := radar.Options{Zone: c.Zone}
-		if options.Detector, err = detectorfile.Read(c.Detector); err != nil {
+		if options.Detector, err = sensors.ReadDetector(c.Detector); err != nil {
 			return s, err
 		}
 		s.radarOptions, s.radar = options, radar.New(options)

@@ -1,5 +1,9 @@
 // Package config reads a booth's settings, and reports all their mistakes at
 // once, each with its line.
+//
+// [Config] is put together from the sections that other packages own, and each
+// of those checks its own keys. configs/config.schema.json is generated from it by
+// this package's tests.
 package config
 
 import (
@@ -75,16 +79,16 @@ func LoadSettings(path string) (booth.Settings, error) {
 
 // Parse is [Load] for a file in memory. Relative paths are relative to path.
 func Parse(path string, text []byte) (*Config, error) {
-	c, _, err := Salvage(path, text)
+	c, _, err := ParsePartial(path, text)
 	if err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// Salvage is [Parse] for a diagnosis: it returns what it could read in spite of
+// ParsePartial is [Parse] for a diagnosis: it returns what it could read in spite of
 // any mistakes. Use only the sections, such as "sensors.audio", that are sound.
-func Salvage(path string, text []byte) (c *Config, sound func(section string) bool, err error) {
+func ParsePartial(path string, text []byte) (c *Config, sound func(section string) bool, err error) {
 	c = Default()
 	report := yamlfile.Decode(path, text, c)
 	if report.Parsed {
@@ -100,7 +104,7 @@ var watchlistKey = regexp.MustCompile(`(?im)^[^#\n]*\bwatch[_ -]?lists?["']?\s*:
 // If it asks for one and the name cannot be made out, that is the file's own path.
 func WatchlistIn(path string) string {
 	text, _ := yamlfile.Read(path) // What cannot be read asks for nothing.
-	c, _, _ := Salvage(path, text)
+	c, _, _ := ParsePartial(path, text)
 	if c.Face.Watchlist == "" && watchlistKey.Match(text) {
 		return path
 	}

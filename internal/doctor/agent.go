@@ -33,7 +33,7 @@ type running struct {
 
 // lookForAgent returns the state folder that an agent is using, if any: the
 // config's or, if told to look anywhere, the installed service's.
-func (e *exam) lookForAgent(anywhere bool) (string, error) {
+func (e *checker) lookForAgent(anywhere bool) (string, error) {
 	folders := []string{e.config.StateDir}
 	if e.ServiceState != "" && anywhere {
 		folders = append(folders, e.ServiceState)
@@ -48,7 +48,7 @@ func (e *exam) lookForAgent(anywhere bool) (string, error) {
 }
 
 // findAgent looks for a running agent, and asks for its health.
-func (e *exam) findAgent(ctx context.Context, configOK bool) Check {
+func (e *checker) findAgent(ctx context.Context, configOK bool) Check {
 	switch folder, err := e.lookForAgent(!configOK || e.hasHardware()); {
 	case err != nil:
 		return failed(serviceName, "cannot tell whether an agent is running: "+err.Error(), "Run this with sudo.")
@@ -58,11 +58,11 @@ func (e *exam) findAgent(ctx context.Context, configOK bool) Check {
 	return passed(serviceName, "no agent is running, so the sensors are tried directly")
 }
 
-func (e *exam) ask(ctx context.Context, folder string) Check {
+func (e *checker) ask(ctx context.Context, folder string) Check {
 	// The agent listens where its config said when it started.
 	api := e.config.Console
 	if text, err := yamlfile.Read(service.LastGood(folder)); err == nil {
-		started, _, _ := config.Salvage(e.Config, text)
+		started, _, _ := config.ParsePartial(e.Config, text)
 		api = started.Console
 	}
 	if api.Listen == console.Off || strings.HasSuffix(api.Listen, ":0") {
@@ -113,7 +113,7 @@ func (r running) warning(code string) (w message.Warning, raised bool) {
 
 // warnings returns those of the running agent that have no check of their own.
 // With no agent, it says whether a start would find flags that it cannot look up.
-func (e *exam) warnings() (checks []Check) {
+func (e *checker) warnings() (checks []Check) {
 	r := e.agent
 	if r.health == nil {
 		r.health = &message.Health{Warnings: e.config.UnsearchableFlags(e.config.StateDir, e.now)}
@@ -130,10 +130,10 @@ func (e *exam) warnings() (checks []Check) {
 	return checks
 }
 
-func (e *exam) checkConsole() Check {
+func (e *checker) checkConsole() Check {
 	const name = "console"
 	api := e.config.Console
-	if !e.sound(name) {
+	if !e.valid(name) {
 		return blocked(name, configName)
 	}
 	if err := api.CheckFiles(); err != nil {

@@ -23,29 +23,29 @@ const (
 
 const (
 	keepsUpName = "bench.keeps_up"
-	// mostLoad leaves a little of the one core that perception can use for the
+	// maxLoad leaves a little of the one core that perception can use for the
 	// drivers of real sensors.
-	mostLoad footprint.Percent = 85
+	maxLoad footprint.Percent = 85
 	// A board may lose these shares of the frames. Faces need only the newest picture.
-	mostLost, mostPicturesLost = 0.01, 0.67
+	maxLost, maxPicturesLost = 0.01, 0.67
 )
 
 // Bench runs a second booth, on made-up signals of four sensors at full rate,
 // and says whether the board keeps up. Of the config it takes only the face
 // weights and the model.
 func Bench(ctx context.Context, options Options, program string, plan footprint.Plan) *Report {
-	e := newExam(options)
+	e := newChecker(options)
 	var checks []Check
 	if config := e.readConfig(); !config.OK {
 		checks = append(checks, advised(config.Name, config.Detail, config.Fix)) // A blank board can be measured too.
 	}
 	_, _ = e.lookForAgent(true) // In doubt, the trial gives way.
 	trial := footprint.Trial{Plan: plan, Program: program, Scene: footprint.Sketch(), Yield: e.agent.possible}
-	weights := e.sound("face") && e.config.Face.Weights != ""
+	weights := e.valid("face") && e.config.Face.Weights != ""
 	if weights {
 		trial.Settings = fmt.Sprintf("face: {weights: %q, calibration: %q}\n", absolute(e.config.Face.Weights), absolute(e.config.Face.Calibration))
 	}
-	if e.sound("model") {
+	if e.valid("model") {
 		trial.Settings += fmt.Sprintf("model: %q\n", absolute(e.config.Model))
 	}
 	figures, err := trial.Run(ctx)
@@ -87,12 +87,12 @@ func judgeFigures(f *footprint.Figures, weights bool) []Check {
 	}
 }
 
-func (e *exam) judgePace(f *footprint.Figures, weights bool) Check {
+func (e *checker) judgePace(f *footprint.Figures, weights bool) Check {
 	var faults []string
 	for sensor := range frame.DocumentSensor {
-		health, most := f.Sensors[sensor.String()], mostLost
+		health, most := f.Sensors[sensor.String()], maxLost
 		if sensor == frame.CameraSensor {
-			most = mostPicturesLost
+			most = maxPicturesLost
 		}
 		if float64(health.Dropped) > most*float64(health.Frames) {
 			faults = append(faults, fmt.Sprintf("%s lost %d of %d frames", sensor, health.Dropped, health.Frames))
@@ -100,7 +100,7 @@ func (e *exam) judgePace(f *footprint.Figures, weights bool) Check {
 			faults = append(faults, fmt.Sprintf("%s fell behind", sensor))
 		}
 	}
-	if f.Crossing > mostLoad {
+	if f.Crossing > maxLoad {
 		faults = append(faults, "a crossing leaves nothing of its core to spare")
 	}
 	if weights && f.Matched == 0 {

@@ -29,7 +29,7 @@ func TestABoardKeepsUpUnlessItLosesFramesOrFaces(t *testing.T) {
 			health(sensor, "working", 1)(&f)
 		}
 		change(&f)
-		if c := new(exam).judgePace(&f, true); !strings.Contains(c.Detail, verdict) || c.OK != (verdict == "board keeps up") {
+		if c := new(checker).judgePace(&f, true); !strings.Contains(c.Detail, verdict) || c.OK != (verdict == "board keeps up") {
 			t.Errorf("want %q, got %+v", verdict, c)
 		}
 	}

@@ -23,11 +23,11 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-func (e *exam) checkWeights() Check {
+func (e *checker) checkWeights() Check {
 	const name, install = "weights", "Install the package edge-agent-weights, or run 'make weights', and set face.weights to their folder."
 	face := e.config.Face
 	switch {
-	case !e.sound("face"):
+	case !e.valid("face"):
 		return blocked(name, configName)
 	case face.Weights == "":
 		return advised(name, "none are configured, so no face is verified", install)
@@ -45,7 +45,7 @@ func (e *exam) checkWeights() Check {
 }
 
 // checkDecoders fails only on a booth that looks at portraits.
-func (e *exam) checkDecoders(ctx context.Context) Check {
+func (e *checker) checkDecoders(ctx context.Context) Check {
 	const name = "decoders"
 	if err := portrait.CheckDecoders(ctx); err != nil {
 		return Check{name, e.config.Face.Weights == "", "some portraits, such as most chips', will be refused: " + strings.ReplaceAll(err.Error(), "\n", "; "),
@@ -54,9 +54,9 @@ func (e *exam) checkDecoders(ctx context.Context) Check {
 	return passed(name, "opj_decompress and djpeg read portraits")
 }
 
-func (e *exam) checkModel() Check {
+func (e *checker) checkModel() Check {
 	const name = "model"
-	if !e.sound(name) {
+	if !e.valid(name) {
 		return blocked(name, configName)
 	}
 	if _, err := agent.LoadModel(e.config.Model); err != nil {
@@ -72,7 +72,7 @@ func (e *exam) checkModel() Check {
 }
 
 // readClock prefers the running agent's, which the host program may have set.
-func (e *exam) readClock() Check {
+func (e *checker) readClock() Check {
 	const name, fix = "clock", "Set the time on the console's page or from the host program, and give the board NTP or a real-time clock."
 	e.now = clock.New(time.Time{}, e.System).Now()
 	if health := e.agent.health; health != nil {
@@ -84,9 +84,9 @@ func (e *exam) readClock() Check {
 	return passed(name, "%s, from the %s", e.now.Time.Format(time.RFC3339), e.now.Source)
 }
 
-func (e *exam) checkDisk() Check {
+func (e *checker) checkDisk() Check {
 	const name = "disk"
-	if !e.sound("state_dir") {
+	if !e.valid("state_dir") {
 		return blocked(name, configName)
 	}
 	// The agent makes its folder, in the nearest one that exists.
@@ -122,7 +122,7 @@ func (e *exam) checkDisk() Check {
 var referEveryone = []string{"clock", "warning." + message.WarnUnsearchable.Code}
 
 // checkScreening puts the booth together, as a start would.
-func (e *exam) checkScreening(configOK bool, earlier []Check) Check {
+func (e *checker) checkScreening(configOK bool, earlier []Check) Check {
 	const name = "screening"
 	if !configOK {
 		return blocked(name, configName)

@@ -51,7 +51,7 @@ func TestItSaysWhyEveryoneIsReferred(t *testing.T) {
 func TestMissingDecodersFailABoothThatVerifiesFaces(t *testing.T) {
 	t.Setenv("PATH", "")
 	for weights, ok := range map[string]bool{"": true, "weights": false} {
-		e := exam{config: new(config.Config)}
+		e := checker{config: new(config.Config)}
 		e.config.Face.Weights = weights
 		if c := e.checkDecoders(t.Context()); c.OK != ok || !strings.Contains(c.Detail, "opj_decompress") || !strings.Contains(c.Fix, "libopenjp2-tools") {
 			t.Errorf("%+v", c)
@@ -100,7 +100,7 @@ func TestAccessIsJudgedForAnotherUser(t *testing.T) {
 	}
 	b.write("private/open", "")
 	b.must(os.Chmod(b.path("private/open"), 0o644))
-	if got := outsider.barrier(b.path("private/open"), 4); filepath.Base(got) != "private" {
+	if got := outsider.blocker(b.path("private/open"), 4); filepath.Base(got) != "private" {
 		t.Errorf("the barrier is %q", got)
 	}
 }

@@ -29,10 +29,10 @@ const (
 )
 
 // checkBroker connects as the agent does, and tells the steps apart by the error.
-func (e *exam) checkBroker(ctx context.Context) []Check {
+func (e *checker) checkBroker(ctx context.Context) []Check {
 	broker := e.config.Broker
 	switch {
-	case !e.sound("broker") || !e.sound("site") || !e.sound("booth"):
+	case !e.valid("broker") || !e.valid("site") || !e.valid("booth"):
 		return []Check{blocked("broker", configName)}
 	case !e.config.HasBroker():
 		return []Check{advised("broker", "none is configured, so records stay on the board", message.WarnNoBroker.Fix)}
@@ -68,7 +68,7 @@ func (e *exam) checkBroker(ctx context.Context) []Check {
 	return steps
 }
 
-func (e *exam) checkLoginFiles() Check {
+func (e *checker) checkLoginFiles() Check {
 	broker := e.config.Broker
 	if err := broker.CheckFiles(); err != nil {
 		return failed(stepFiles, err.Error(), "Put the file in place, or mend its name under broker. A certificate must belong to its key.")
@@ -88,7 +88,7 @@ func (e *exam) checkLoginFiles() Check {
 }
 
 // tryBroker returns the step that failed, or else the last.
-func (e *exam) tryBroker(ctx context.Context, to uplink.Endpoint) Check {
+func (e *checker) tryBroker(ctx context.Context, to uplink.Endpoint) Check {
 	began := time.Now()
 	now := func() (time.Time, bool) { return e.now.Time.Add(time.Since(began)), e.now.Believed() }
 	probe, err := uplink.DialProbe(ctx, e.config.Broker, e.address(), now)

@@ -18,6 +18,18 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// SaveBundle writes the bundle to a new file, which only its owner can read.
+func (r *Report) SaveBundle(ctx context.Context, path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(r.WriteBundle(ctx, file), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
 // WriteBundle writes a zip file for whoever gives support. It is built from a
 // fixed list, and copies neither the config file, nor any file that the config
 // names, nor the journal.
@@ -43,9 +55,9 @@ func (r *Report) WriteBundle(ctx context.Context, w io.Writer) error {
 	return archive.Close()
 }
 
-// withoutSlips hides what a complaint about a config quotes from it: with a space
-// or a line break astray, a password is taken for a key.
-func withoutSlips(text string) string {
+// redactKeys hides the unknown keys that config errors quote. A misplaced space
+// or line break can turn a password into such a key.
+func redactKeys(text string) string {
 	const complaint = "unknown key "
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
@@ -59,7 +71,7 @@ func withoutSlips(text string) string {
 func (r *Report) checkLines() []byte {
 	var lines bytes.Buffer
 	for _, check := range r.Checks {
-		check.Detail, check.Fix = withoutSlips(check.Detail), withoutSlips(check.Fix)
+		check.Detail, check.Fix = redactKeys(check.Detail), redactKeys(check.Fix)
 		_ = json.NewEncoder(&lines).Encode(check) // It holds only strings.
 	}
 	return lines.Bytes()
@@ -68,14 +80,14 @@ func (r *Report) checkLines() []byte {
 func (r *Report) healthText() ([]byte, error) {
 	if r.health != nil {
 		for i, w := range r.health.Warnings {
-			r.health.Warnings[i].Text = withoutSlips(w.Text)
+			r.health.Warnings[i].Text = redactKeys(w.Text)
 		}
 	}
 	return json.MarshalIndent(r.health, "", "  ")
 }
 
 // settings returns the config as it was understood. That leaves out its
-// comments, and the password hides itself.
+// comments, and the password's type marshals it as hidden.
 func (r *Report) settings() ([]byte, error) {
 	shown := *r.config
 	if _, err := shown.Broker.Endpoint(); err != nil {
@@ -113,5 +125,5 @@ func serviceLog(ctx context.Context) []byte {
 	if err != nil {
 		log = fmt.Appendln(log, err)
 	}
-	return []byte(withoutSlips(string(log)))
+	return []byte(redactKeys(string(log)))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -29,4 +30,21 @@ func blocked(name, by string) Check { return failed(name, "not tried", "Mend "+b
 // fromWarning returns a warning as a failed check, without saying its fix twice.
 func fromWarning(name string, w message.Warning) Check {
 	return failed(name, strings.TrimSuffix(w.Text, ". "+w.Fix), w.Fix)
+}
+
+// CheckRows prints a check for a person, with its fix beneath it.
+func CheckRows(t *cli.Table, c Check) {
+	verdict, name := "ok", c.Name
+	if !c.OK {
+		verdict = "FAIL"
+	} else if c.Fix != "" {
+		verdict = "note"
+	}
+	for line := range strings.SplitSeq(c.Detail, "\n") {
+		t.Row(verdict, name, line)
+		verdict, name = "", ""
+	}
+	if c.Fix != "" {
+		t.Row("", "", "-> "+c.Fix)
+	}
 }

@@ -1,6 +1,10 @@
 // Package doctor examines a booth: its config, sensors, files, board and
 // broker. Each check stands by itself, and each failure says what to do.
 //
+// [Examine] runs the checks and [Bench] measures the board. Both give a [Report],
+// which is a list of [Check] values. The checks of a driver's bus come from its
+// descriptor, and a running agent's warnings bring their own fixes.
+//
 // While an agent runs, the doctor asks it about its sensors and opens no
 // device. It never writes to the state folder.
 package doctor
@@ -8,7 +12,9 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"example.org/edge-agent/internal/clock"
@@ -39,28 +45,28 @@ type Report struct {
 	health  *message.Health // the running agent's
 }
 
-// exam is an examination under way.
-type exam struct {
+// checker holds what the checks of one run share.
+type checker struct {
 	Options
 	config  *config.Config
-	sound   func(section string) bool // of the config
+	valid   func(section string) bool // reports whether a section of the config has no mistake
 	agent   running
 	now     clock.Reading
 	updates []message.Desired // from central, which take the place of the config's
 }
 
-func newExam(options Options) *exam {
+func newChecker(options Options) *checker {
 	options.Root = cmp.Or(options.Root, "/")
-	return &exam{Options: options}
+	return &checker{Options: options}
 }
 
-func (e *exam) report(checks []Check) *Report {
+func (e *checker) report(checks []Check) *Report {
 	return &Report{checks, e.Options, e.config, e.agent.health}
 }
 
 // Examine runs every check.
 func Examine(ctx context.Context, options Options) *Report {
-	e := newExam(options)
+	e := newChecker(options)
 	configCheck := e.readConfig()
 	e.config.Sensors.PrepareBuses()
 	serviceCheck := e.findAgent(ctx, configCheck.OK)
@@ -91,12 +97,20 @@ func (r *Report) Failed() (names []string) {
 	return names
 }
 
+// Err returns an error that lists the failed checks, or nil if there are none.
+func (r *Report) Err() error {
+	if failed := r.Failed(); len(failed) > 0 {
+		return fmt.Errorf("%d of %d checks failed: %s", len(failed), len(r.Checks), strings.Join(failed, ", "))
+	}
+	return nil
+}
+
 const configName = "config"
 
-func (e *exam) readConfig() Check {
+func (e *checker) readConfig() Check {
 	text, unreadable := yamlfile.Read(e.Config)
 	var mistakes error
-	e.config, e.sound, mistakes = config.Salvage(e.Config, text)
+	e.config, e.valid, mistakes = config.ParsePartial(e.Config, text)
 	switch {
 	case unreadable != nil:
 		return failed(configName, unreadable.Error(), "Name the file with --config, run this with sudo, or make a config with 'edge-agent init'.")
@@ -106,6 +120,6 @@ func (e *exam) readConfig() Check {
 	return passed(configName, "%s is valid, for %s", e.Config, e.address())
 }
 
-func (e *exam) address() message.Address {
+func (e *checker) address() message.Address {
 	return message.Address{Site: e.config.Site, Booth: e.config.Booth}
 }

@@ -127,10 +127,10 @@ sensors:
 	b.examine("\tsite: yyc", "config").says("config", "tab").says("clock", "from the system")
 }
 
-// prepare returns an exam of a board whose files are in the booth's folder.
-func (b *booth) prepare(config string) *exam {
+// prepare returns a checker of a board whose files are in the booth's folder.
+func (b *booth) prepare(config string) *checker {
 	b.write("config.yaml", config)
-	e := &exam{Options: b.options}
+	e := &checker{Options: b.options}
 	e.Root = b.dir
 	if c := e.readConfig(); !c.OK {
 		b.Fatal(c)

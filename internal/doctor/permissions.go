@@ -24,7 +24,7 @@ type account struct {
 
 // agentAccount returns the owner of the state folder. Root, who usually runs
 // the doctor, can open what the service cannot.
-func (e *exam) agentAccount() account {
+func (e *checker) agentAccount() account {
 	owner := unix.Stat_t{Uid: uint32(os.Geteuid())}
 	_ = unix.Stat(e.config.StateDir, &owner) // Without a folder, whoever runs the agent will make it.
 	a := account{name: strconv.Itoa(int(owner.Uid)), uid: owner.Uid}
@@ -35,9 +35,9 @@ func (e *exam) agentAccount() account {
 	return a
 }
 
-// barrier returns the file or folder that denies the account access to a path,
+// blocker returns the file or folder that denies the account access to a path,
 // or "". A path that does not exist is for other checks to report.
-func (a account) barrier(path string, access uint32) string {
+func (a account) blocker(path string, access uint32) string {
 	path, err := filepath.Abs(path)
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -69,7 +69,7 @@ func (a account) may(path string, access uint32) bool {
 }
 
 // devices returns the nodes that the sensors open.
-func (e *exam) devices() (nodes []string) {
+func (e *checker) devices() (nodes []string) {
 	for _, pattern := range e.config.Sensors.Nodes() {
 		found, _ := filepath.Glob(filepath.Join(e.Root, pattern)) // A bad pattern names no device.
 		nodes = append(nodes, found...)
@@ -80,7 +80,7 @@ func (e *exam) devices() (nodes []string) {
 func isEmpty(path string) bool { return path == "" }
 
 // files returns those that the agent reads, apart from secrets.
-func (e *exam) files() []string {
+func (e *checker) files() []string {
 	c := e.config
 	paths := []string{
 		e.Config, c.Model, c.Estimator, c.Credentials, c.Face.Calibration, c.Face.Watchlist,
@@ -105,7 +105,7 @@ func withEntries(folder string) []string {
 	return paths
 }
 
-func (e *exam) checkPermissions(who account) Check {
+func (e *checker) checkPermissions(who account) Check {
 	const name = "permissions"
 	c := e.config
 	secrets := slices.DeleteFunc([]string{c.Broker.KeyFile, c.Broker.PasswordFile, c.ReferenceKeyFile, c.Console.TokenFile, c.Console.KeyFile}, isEmpty)
@@ -113,8 +113,8 @@ func (e *exam) checkPermissions(who account) Check {
 	var denied, remedies []string
 	demand := func(paths []string, access uint32, fix string) {
 		for _, path := range paths {
-			if barrier := who.barrier(path, access); barrier != "" && !slices.Contains(denied, barrier) {
-				denied, remedies = append(denied, barrier), append(remedies, fix)
+			if blocker := who.blocker(path, access); blocker != "" && !slices.Contains(denied, blocker) {
+				denied, remedies = append(denied, blocker), append(remedies, fix)
 			}
 		}
 	}
@@ -132,7 +132,7 @@ func (e *exam) checkPermissions(who account) Check {
 	stranger := account{uid: 1<<32 - 2}
 	exposed := slices.DeleteFunc(secrets, func(path string) bool {
 		_, err := os.Stat(path)
-		return err != nil || stranger.barrier(path, unix.R_OK) != ""
+		return err != nil || stranger.blocker(path, unix.R_OK) != ""
 	})
 	if len(exposed) > 0 {
 		return advised(name, "every user can read the secrets in "+strings.Join(exposed, ", "), "Run chmod o-r on them.")

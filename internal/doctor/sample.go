@@ -19,7 +19,7 @@ import (
 const (
 	deadLevel    frame.Decibels = -110 // under any microphone's own noise
 	clipsAt                     = 0.999
-	mostClipped                 = 0.01
+	maxClipped                  = 0.01
 	coldestScene frame.Celsius  = -20
 	hottestScene frame.Celsius  = 60
 	darkest                     = 0.05
@@ -183,7 +183,7 @@ func (s *sample) judgeSound() (detail, fix string) {
 	switch {
 	case level < deadLevel:
 		return "silence", "Unmute the microphone in alsamixer, or choose its other channel. If it has a noise gate, talk during this check."
-	case clipped > mostClipped:
+	case clipped > maxClipped:
 		return fmt.Sprintf("%.0f%% of the samples clip", 100*clipped), "Lower the capture level in alsamixer."
 	}
 	return fmt.Sprintf("level %.0f dBFS", level), ""

@@ -26,7 +26,7 @@ const (
 	panelName = "sensor.panel"
 )
 
-func (e *exam) hasHardware() bool {
+func (e *checker) hasHardware() bool {
 	for sensor := range frame.NumSensors {
 		if driver := e.config.Sensors.DriverOf(sensor); driver != "" && driver != sensors.File {
 			return true
@@ -37,7 +37,7 @@ func (e *exam) hasHardware() bool {
 
 // checkSensors tries all sensors at once, as the agent runs them, but each on a
 // rig of its own, so that one which cannot open hides no other.
-func (e *exam) checkSensors(ctx context.Context) []Check {
+func (e *checker) checkSensors(ctx context.Context) []Check {
 	var each [frame.NumSensors + 1][]Check
 	var trials sync.WaitGroup
 	for sensor := range frame.NumSensors {
@@ -51,63 +51,63 @@ func (e *exam) checkSensors(ctx context.Context) []Check {
 	switch {
 	case len(checks) > 0:
 		return checks
-	case !e.sound("sensors"):
+	case !e.valid("sensors"):
 		return []Check{blocked("sensors", configName)}
 	}
 	return []Check{advised("sensors", "none is configured", "Plug them in, and run 'edge-agent init'.")}
 }
 
-func (e *exam) checkSensor(ctx context.Context, sensor frame.Sensor) []Check {
+func (e *checker) checkSensor(ctx context.Context, sensor frame.Sensor) []Check {
 	name, driver := "sensor."+sensor.String(), e.config.Sensors.DriverOf(sensor)
 	switch {
 	case e.agent.health != nil && e.agent.health.Sensors[sensor.String()].Driver != "":
 		return []Check{e.reportedSensor(name, sensor)}
 	case driver == "":
 		return nil
-	case !e.sound("sensors." + sensor.String()):
+	case !e.valid("sensors." + sensor.String()):
 		return []Check{blocked(name, configName)}
 	case driver != sensors.File && e.agent.possible:
-		return []Check{leftAlone(name)}
+		return []Check{deviceInUse(name)}
 	}
 
 	// A recording is replayed, so that neither its length nor the load matters.
 	recorded := driver == sensors.File
 	rig, err := sensors.Open(e.config.Sensors.Only(sensor), sensors.Options{Replay: recorded})
-	var heard sample
+	var sampled sample
 	if err == nil {
 		defer rig.Close()
-		err = heard.take(ctx, rig, sensor)
+		err = sampled.take(ctx, rig, sensor)
 	}
 	if err != nil {
 		return []Check{failed(name, err.Error(), fmt.Sprintf("Set sensors.%s.path to a recording that can be read.", sensor))}
 	}
 	health := rig.Health()[sensor]
 	switch {
-	case heard.condition == frame.Failed || heard.condition == frame.Degraded:
+	case sampled.condition == frame.Failed || sampled.condition == frame.Degraded:
 		return []Check{failed(name, fmt.Sprintf("%s: %s", driver, health.Fault.Text), health.Fault.Code.Fix())}
-	case sensor == frame.DocumentSensor && !recorded && heard.condition == frame.Working:
+	case sensor == frame.DocumentSensor && !recorded && sampled.condition == frame.Working:
 		return []Check{passed(name, "%s: the port opens; only a scan shows that it is a reader", driver)}
-	case heard.frames == 0:
+	case sampled.frames == 0:
 		return []Check{failed(name, fmt.Sprintf("%s: no frame came", driver), sensors.Silent.Fix())}
 	case sensor == frame.DocumentSensor:
 		return []Check{passed(name, "%s: a document was read", driver)}
 	}
-	signal := heard.signal("signal."+sensor.String(), sensor)
-	signal.OK = signal.OK || recorded && heard.badPicture == nil // A recording may well begin in silence, or in the dark.
-	return []Check{e.checkRate(name, sensor, driver, heard.rate()), signal}
+	signal := sampled.signal("signal."+sensor.String(), sensor)
+	signal.OK = signal.OK || recorded && sampled.badPicture == nil // A recording may well begin in silence, or in the dark.
+	return []Check{e.checkRate(name, sensor, driver, sampled.rate()), signal}
 }
 
-func leftAlone(name string) Check {
+func deviceInUse(name string) Check {
 	return failed(name, "not tried, since an agent may hold the device and has not reported on it",
 		"Reload the agent so that it has this sensor and a console, or stop it and try again.")
 }
 
 // checkBuses has each driver check the board's settings. No device is opened.
-func (e *exam) checkBuses() (checks []Check) {
+func (e *checker) checkBuses() (checks []Check) {
 	c := &e.config.Sensors
 	for sensor := range frame.NumSensors {
 		driver := sensors.KindOf(sensor).Driver(c.DriverOf(sensor))
-		if driver == nil || driver.Check == nil || !e.sound("sensors."+sensor.String()) {
+		if driver == nil || driver.Check == nil || !e.valid("sensors."+sensor.String()) {
 			continue
 		}
 		for _, check := range driver.Check(drivers.Board{Root: e.Root}, c.Settings(sensor)) {
@@ -119,7 +119,7 @@ func (e *exam) checkBuses() (checks []Check) {
 }
 
 // reportedSensor judges by what the running agent says.
-func (e *exam) reportedSensor(name string, sensor frame.Sensor) Check {
+func (e *checker) reportedSensor(name string, sensor frame.Sensor) Check {
 	health := e.agent.health.Sensors[sensor.String()]
 	if w, raised := e.agent.warning(sensor.String() + "_" + health.Status); raised {
 		return fromWarning(name, w)
@@ -135,7 +135,7 @@ func (e *exam) reportedSensor(name string, sensor frame.Sensor) Check {
 
 // checkRate holds a working sensor to the rate that the config asks of it. A
 // rate of zero is not yet known.
-func (e *exam) checkRate(name string, sensor frame.Sensor, driver sensors.Driver, rate frame.Hertz) Check {
+func (e *checker) checkRate(name string, sensor frame.Sensor, driver sensors.Driver, rate frame.Hertz) Check {
 	if rate == 0 {
 		return passed(name, "%s: working", driver)
 	}
@@ -151,17 +151,17 @@ func (e *exam) checkRate(name string, sensor frame.Sensor, driver sensors.Driver
 	return check
 }
 
-func (e *exam) checkPanel(ctx context.Context) Check {
+func (e *checker) checkPanel(ctx context.Context) Check {
 	switch {
 	case e.agent.health != nil:
 		if w, raised := e.agent.warning("panel_failed"); raised {
 			return fromWarning(panelName, w)
 		}
 		return passed(panelName, "the agent reports no fault")
-	case !e.sound("sensors.panel"):
+	case !e.valid("sensors.panel"):
 		return blocked(panelName, configName)
 	case e.agent.possible:
-		return leftAlone(panelName)
+		return deviceInUse(panelName)
 	}
 	rig, _ := sensors.Open(sensors.Config{Panel: e.config.Sensors.Panel}, sensors.Options{}) // Only recordings fail to open.
 	defer rig.Close()

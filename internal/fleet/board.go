@@ -31,9 +31,9 @@ type Board struct {
 // a power cut it can be run again.
 func (b *Board) Provision() ([]string, error) {
 	b.events = nil
-	err := b.leaveOriginal()
+	err := b.separateClone()
 	if err == nil {
-		err = errors.Join(b.takeKit(), b.tradeCertificate())
+		err = errors.Join(b.installKit(), b.exchangeCertificate())
 	}
 	account := b.events
 	if err != nil {
@@ -45,7 +45,7 @@ func (b *Board) Provision() ([]string, error) {
 	return b.events, err
 }
 
-func (b *Board) tell(format string, args ...any) {
+func (b *Board) report(format string, args ...any) {
 	b.events = append(b.events, fmt.Sprintf(format, args...))
 }
 
@@ -55,9 +55,9 @@ func (b *Board) loadConfig() (*config.Config, error) {
 
 const renewalLead = 30 * 24 * time.Hour
 
-// tradeCertificate installs a certificate from the boot partition, or else
+// exchangeCertificate installs a certificate from the boot partition, or else
 // leaves a request there if the booth needs one.
-func (b *Board) tradeCertificate() error {
+func (b *Board) exchangeCertificate() error {
 	cfg, err := b.loadConfig()
 	if err != nil || cfg.Broker.KeyFile == "" {
 		return nil // The agent reports a bad config.
@@ -69,7 +69,7 @@ func (b *Board) tradeCertificate() error {
 	} else if err == nil {
 		var expiry time.Time
 		if expiry, err = InstallCertificate(cfg, bundle); err == nil {
-			b.tell("Installed the certificate of %s, which runs out on %s.", cfg.Booth, expiry.Format(time.DateOnly))
+			b.report("Installed the certificate of %s, which runs out on %s.", cfg.Booth, expiry.Format(time.DateOnly))
 			return errors.Join(os.Remove(bundlePath), removeAny(filepath.Join(b.BootDir, requestFile)))
 		}
 		err = fmt.Errorf("%s: %w", bundlePath, err)
@@ -81,13 +81,13 @@ func (b *Board) tradeCertificate() error {
 	if requestErr != nil {
 		return errors.Join(err, requestErr)
 	}
-	b.tell("The booth needs a certificate. Have %s signed, and put %s beside it.", requestFile, bundleFile)
+	b.report("The booth needs a certificate. Have %s signed, and put %s beside it.", requestFile, bundleFile)
 	return errors.Join(err, b.writeBoot(requestFile, request))
 }
 
-// forgetKey removes the key and certificate of the config in force, and any
+// removeKey removes the key and certificate of the config in force, and any
 // request for them.
-func (b *Board) forgetKey() error {
+func (b *Board) removeKey() error {
 	paths := []string{filepath.Join(b.ConfigDir, certificateFile), filepath.Join(b.ConfigDir, keyFile)}
 	if cfg, err := b.loadConfig(); err == nil && cfg.Broker.KeyFile != "" {
 		paths = append(paths, cfg.Broker.CertFile, cfg.Broker.KeyFile, filepath.Join(b.BootDir, cfg.Booth+".csr"))
@@ -97,17 +97,17 @@ func (b *Board) forgetKey() error {
 
 const hardwareFile = "hardware"
 
-// leaveOriginal gives a card that is a copy of a used one a key and a journal
+// separateClone gives a card that was copied from a used one a key and a journal
 // of its own. With the original's, two booths would number different records
 // alike, and central would drop one's as duplicates.
-func (b *Board) leaveOriginal() error {
+func (b *Board) separateClone() error {
 	path := filepath.Join(b.StateDir, hardwareFile)
 	known, err := os.ReadFile(path)
 	if b.Hardware == "" || string(known) == b.Hardware {
 		return nil
 	}
 	if err == nil {
-		err = errors.Join(b.setStateAside(), b.forgetKey())
+		err = errors.Join(b.setStateAside(), b.removeKey())
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -135,7 +135,7 @@ func (b *Board) setStateAside() error {
 			err = errors.Join(err, os.Rename(filepath.Join(b.StateDir, name), filepath.Join(aside, name)))
 		}
 	}
-	b.tell("This card is a copy of another, so it gets its own key and journal. The other's records are in %s.", aside)
+	b.report("This card is a copy of another, so it gets its own key and journal. The other's records are in %s.", aside)
 	return errors.Join(err, durable.SyncDir(aside))
 }
 

@@ -2,7 +2,8 @@
 //
 // At a desk, [Plan] makes a [Kit] for each lane and [ACL] the broker's access
 // list. On a [Board], provisioning takes the kit from the boot partition, makes
-// the board's key, and trades a request for a certificate there.
+// the board's key, leaves a certificate request there, and installs the signed
+// certificate at a later boot.
 package fleet
 
 import (

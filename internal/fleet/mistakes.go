@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// mistakes tells each mistake once, however many rows have it.
+// mistakes collects the errors of a sheet's rows. One that many rows share is
+// reported once, with a count.
 type mistakes struct {
 	texts []string
 	lines map[string][]int

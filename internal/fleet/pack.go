@@ -8,9 +8,9 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// carried lists the keys whose files travel in a kit, each with the file's name
+// packedFiles lists the keys whose files travel in a kit, each with the file's name
 // on the board. A watchlist is biometric, and stays off the boot partition.
-var carried = []struct{ key, stem string }{
+var packedFiles = []struct{ key, stem string }{
 	{"broker.ca_file", "ca"},
 	{"broker.password_file", "password"},
 	{"reference_key_file", "reference"},
@@ -34,7 +34,7 @@ type packer struct {
 func (p *packer) pack(s *settings) (kit Kit, err error) {
 	kit.Files = map[string]string{}
 	size := 0
-	for _, file := range carried {
+	for _, file := range packedFiles {
 		path := s.get(file.key)
 		if path == "" {
 			continue

@@ -46,7 +46,7 @@ func Plan(rows *csvfile.Table, basePath string) ([]Lane, error) {
 	var lanes []Lane
 	var mistakes mistakes
 	packer := &packer{filepath.Dir(basePath), map[string]string{}}
-	names := roster{map[string]int{}, map[string]string{}}
+	names := nameSet{map[string]int{}, map[string]string{}}
 	for _, row := range rows.Rows {
 		lane, err := planLane(rows, row, keys, base, packer)
 		if err == nil {
@@ -57,14 +57,14 @@ func Plan(rows *csvfile.Table, basePath string) ([]Lane, error) {
 	return lanes, mistakes.err(rows.Name)
 }
 
-// roster holds the names so far, by what is left of them without the case and
-// final dots that some file systems drop and typists vary.
-type roster struct {
+// nameSet finds duplicate booths and misspelt sites. It ignores letter case and
+// final dots, since names become folders and some file systems ignore them too.
+type nameSet struct {
 	boothLines map[string]int
 	sites      map[string]string
 }
 
-func (r roster) enter(lane message.Address, line int) error {
+func (r nameSet) enter(lane message.Address, line int) error {
 	plain := func(name string) string { return strings.TrimRight(strings.ToLower(name), ".") }
 	if first := r.boothLines[plain(lane.Booth)]; first > 0 {
 		return fmt.Errorf("the booth %s is on line %d too; a broker needs a name for each, even at different sites", lane.Booth, first)

@@ -15,25 +15,25 @@ type settings struct{ document yaml.Node }
 func parseSettings(text []byte) (*settings, error) {
 	var s settings
 	err := yaml.Unmarshal(text, &s.document)
-	s.document = *spellOut(&s.document)
+	s.document = *expandAliases(&s.document)
 	return &s, err
 }
 
-// spellOut returns a copy with each alias replaced by what it stands for, so that
+// expandAliases returns a copy with each alias replaced by what it stands for, so that
 // a change in one place shows in no other.
-func spellOut(node *yaml.Node) *yaml.Node {
+func expandAliases(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	spelt := *node
-	spelt.Anchor, spelt.Content = "", nil
+	expanded := *node
+	expanded.Anchor, expanded.Content = "", nil
 	for i, inner := range node.Content {
 		if node.Kind != yaml.MappingNode || i%2 == 1 { // Only values are known to hold no cycle.
-			inner = spellOut(inner)
+			inner = expandAliases(inner)
 		}
-		spelt.Content = append(spelt.Content, inner)
+		expanded.Content = append(expanded.Content, inner)
 	}
-	return &spelt
+	return &expanded
 }
 
 // get returns the text at a dotted key, if there is any.

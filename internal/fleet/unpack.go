@@ -15,9 +15,9 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// takeKit installs the kit on the boot partition, if there is one, and erases it
+// installKit installs the kit on the boot partition, if there is one, and erases it
 // there. A bad kit stays where it is, and changes nothing.
-func (b *Board) takeKit() error {
+func (b *Board) installKit() error {
 	// Notepad adds ".txt", and Windows hides it.
 	for _, name := range []string{KitFile, "edge-agent.yml", KitFile + ".txt"} {
 		path := filepath.Join(b.BootDir, name)
@@ -58,14 +58,14 @@ func (b *Board) install(path string) error {
 		return err
 	}
 	if old, err := b.loadConfig(); err == nil && old.Booth != address.Booth {
-		if err := b.forgetKey(); err != nil {
+		if err := b.removeKey(); err != nil {
 			return err
 		}
 	}
 	if err := kit.unpack(b.ConfigDir); err != nil {
 		return err
 	}
-	b.tell("This board is the booth %s.", address)
+	b.report("This board is the booth %s.", address)
 	return nil
 }
 

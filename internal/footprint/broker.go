@@ -12,19 +12,19 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// standIn is a broker for one booth, and the subscriber to its summaries. It
+// stubBroker is a broker for one booth, and the subscriber to its summaries. It
 // acknowledges everything and passes nothing on.
-type standIn struct {
+type stubBroker struct {
 	net.Listener
 	summaries chan Arrival
 }
 
-func listen() (*standIn, error) {
+func listen() (*stubBroker, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	s := &standIn{listener, make(chan Arrival, 16)}
+	s := &stubBroker{listener, make(chan Arrival, 16)}
 	go func() {
 		for conn, err := s.Accept(); err == nil; conn, err = s.Accept() {
 			s.serve(conn)
@@ -33,11 +33,11 @@ func listen() (*standIn, error) {
 	return s, nil
 }
 
-func (s *standIn) config() string {
+func (s *stubBroker) config() string {
 	return fmt.Sprintf(`{url: "tcp://%s", trust_acks: true}`, s.Addr())
 }
 
-func (s *standIn) serve(conn net.Conn) {
+func (s *stubBroker) serve(conn net.Conn) {
 	defer conn.Close()
 	for in := bufio.NewReader(conn); ; {
 		packet, err := packets.ReadPacket(in)
@@ -50,7 +50,7 @@ func (s *standIn) serve(conn net.Conn) {
 	}
 }
 
-func (s *standIn) answer(packet packets.ControlPacket) packets.ControlPacket {
+func (s *stubBroker) answer(packet packets.ControlPacket) packets.ControlPacket {
 	switch p := packet.(type) {
 	case *packets.ConnectPacket:
 		return packets.NewControlPacket(packets.Connack)

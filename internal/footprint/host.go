@@ -27,10 +27,11 @@ const (
 	documentEvery = 10
 )
 
-// errMovedOn is a call that the booth's own progress has overtaken.
+// errMovedOn is the answer to a call about a crossing or a prompt that has ended.
 var errMovedOn = errors.New("the booth has moved on")
 
-// host is the kiosk's program, and the central system that it feeds.
+// host plays the kiosk's host program, which drives crossings over the local API,
+// and the subscriber that waits for their summaries.
 type host struct {
 	address   string
 	portrait  []byte
@@ -75,7 +76,7 @@ func (h *host) post(ctx context.Context, path string, request any) (state consol
 	return state, json.NewDecoder(answer).Decode(&state)
 }
 
-// tell makes a call that the booth may no longer need.
+// tell makes a call about a crossing. It is no error if the crossing has ended.
 func (h *host) tell(ctx context.Context, crossing, action string, request any) error {
 	if _, err := h.post(ctx, "crossings/"+crossing+"/"+action, request); !errors.Is(err, errMovedOn) {
 		return err

@@ -19,9 +19,9 @@ import (
 type Process struct {
 	Ready time.Duration // how long it took to start
 
-	cmd       *exec.Cmd
-	console   string      // host and port
-	complaint chan string // its last words, once it has ended
+	cmd     *exec.Cmd
+	console string      // host and port
+	failure chan string // the first error line of its log, once it has ended
 }
 
 // Start runs a booth, and returns once it is ready.
@@ -38,7 +38,7 @@ func Start(ctx context.Context, program, config string, yield bool) (*Process, e
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	p, ready := &Process{cmd: cmd, complaint: make(chan string, 1)}, make(chan string, 1)
+	p, ready := &Process{cmd: cmd, failure: make(chan string, 1)}, make(chan string, 1)
 	if yield {
 		p.yield()
 	}
@@ -65,24 +65,24 @@ func (p *Process) proc(file string) string {
 // follow reads the log to its end, and sends the console's address.
 func (p *Process) follow(log io.Reader, ready chan<- string) {
 	defer close(ready)
-	complaint := ""
+	failure := ""
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if _, address, found := strings.Cut(lines.Text(), " console=http://"); found {
 			ready <- strings.TrimSuffix(address, "/")
-		} else if text, found := strings.CutPrefix(lines.Text(), "edge-agent: "); found && complaint == "" {
-			complaint = text
+		} else if text, found := strings.CutPrefix(lines.Text(), "edge-agent: "); found && failure == "" {
+			failure = text
 		}
 	}
-	p.complaint <- complaint
+	p.failure <- failure
 }
 
 // Stop ends the process. It returns the error of one that had ended by itself.
 func (p *Process) Stop() error {
 	_ = p.cmd.Process.Kill() // It may be gone.
-	complaint := <-p.complaint
-	_ = p.cmd.Wait() // It never ends well.
-	if complaint != "" {
-		return errors.New(complaint)
+	failure := <-p.failure
+	_ = p.cmd.Wait() // It was killed, or its error is in the log.
+	if failure != "" {
+		return errors.New(failure)
 	}
 	return nil
 }

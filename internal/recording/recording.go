@@ -1,5 +1,8 @@
 // Package recording saves what a booth's sensors deliver, with a config that
 // replays it. Documents are never saved.
+//
+// [Record] runs the same rig as the agent, with a sink that writes each sensor's
+// frames in the format that its "file" driver reads.
 package recording
 
 import (
@@ -13,6 +16,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/sensors"
 )
@@ -27,6 +31,11 @@ type Track struct {
 	Frames  uint64 `json:"frames"`
 	Dropped uint64 `json:"dropped"`
 	Fault   string `json:"fault,omitempty"` // the last one
+}
+
+// TrackRow adds a track to a table.
+func TrackRow(table *cli.Table, track Track) {
+	table.Row(track.Sensor, cmp.Or(track.File, "none"), fmt.Sprint(track.Frames), fmt.Sprint(track.Dropped))
 }
 
 // Record fills the new or empty folder dir. It starts once every sensor has

@@ -59,7 +59,10 @@ type lane struct {
 	awaited bool
 }
 
-// merger orders the entries of all lanes by time, then by lane.
+// merger orders the entries of all lanes by time, then by lane. It hands on the
+// earliest entry once no awaited lane could still send an earlier one. A replay
+// waits for that without limit, so its order never depends on timing; a live
+// stream waits at most maxLag.
 type merger struct {
 	clock drivers.Clock // nil in a replay
 	wake  chan struct{}

@@ -80,7 +80,7 @@ func (s *supervisor[F]) read(ctx context.Context, device drivers.Source[F], watc
 		if s.submit(ctx) != frame.Failed {
 			usable = clock.Now()
 		} else if clock.Now().Sub(usable) >= frozenAfter {
-			return // It has had its chance to come right without a restart.
+			return // It has sent only bad frames for too long, so restart it.
 		}
 	}
 }

@@ -18,8 +18,11 @@ type Device struct {
 	drivers.Found
 }
 
-// String returns the entry in YAML.
+// String returns the entry in YAML, or "none".
 func (d Device) String() string {
+	if d.Driver == "" {
+		return None
+	}
 	entry := []string{"driver: " + string(d.Driver)}
 	for _, key := range d.Keys {
 		entry = append(entry, key.String())

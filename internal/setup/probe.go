@@ -1,7 +1,7 @@
-// Package setup writes a booth's first config from what is plugged in.
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +10,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/sensors"
 )
@@ -20,8 +21,20 @@ type Bus interface {
 	io.Closer
 }
 
-// OpenI2C opens one of this machine's buses.
-func OpenI2C(number int) (Bus, error) { return sysfs.NewI2C(number) }
+// OpenIdleI2C returns an opener of this machine's buses. It leaves them alone
+// while an agent is using stateDir.
+func OpenIdleI2C(stateDir string) func(number int) (Bus, error) {
+	return func(number int) (Bus, error) {
+		inUse, err := central.InUse(stateDir)
+		if inUse {
+			err = errors.New("the service is running and may be using the bus")
+		}
+		if err != nil {
+			return nil, err
+		}
+		return sysfs.NewI2C(number)
+	}
+}
 
 // Board is where to look for devices.
 type Board struct {

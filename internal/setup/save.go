@@ -20,8 +20,8 @@ type Saved struct {
 	Warnings []string `json:"warnings"`
 }
 
-// Vacant returns an error if saving to path would replace a file.
-func Vacant(path string) error {
+// checkAbsent returns an error if saving to path would replace a file.
+func checkAbsent(path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return fmt.Errorf("%s exists; --force replaces it, and keeps a copy", path)
 	}
@@ -37,7 +37,7 @@ func Save(path string, text []byte, replace bool) (saved Saved, err error) {
 		saved.Warnings, err = agent.Check(cfg)
 	}
 	if err == nil && !replace {
-		err = Vacant(path)
+		err = checkAbsent(path)
 	}
 	if err != nil {
 		return saved, fmt.Errorf("%w\nnothing was written", err)

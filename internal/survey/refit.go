@@ -17,8 +17,8 @@ import (
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/detectorfile"
 	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/perception/radar"
 )
 
@@ -58,7 +58,7 @@ func (r *Refit) Run(cmd *cobra.Command, carryingFolder, clearFolder string) (err
 		return err
 	}
 	r.Skipped, r.AUC = len(r.skipped), detector.AUC
-	if err := detectorfile.Write(r.Out, detector); err != nil {
+	if err := sensors.WriteDetector(r.Out, detector); err != nil {
 		return err
 	}
 	if r.Plot != "" {

@@ -23,7 +23,7 @@ const (
 	ioctlDequeue      = both | uint32(unsafe.Sizeof(buffer{}))<<devnode.SizeShift | group | 17
 	ioctlStreamOn     = devnode.Writes | 4<<devnode.SizeShift | group | 18
 	ioctlStreamOff    = devnode.Writes | 4<<devnode.SizeShift | group | 19
-	ioctlSetPace      = both | uint32(unsafe.Sizeof(pace{}))<<devnode.SizeShift | group | 22
+	ioctlSetPace      = both | uint32(unsafe.Sizeof(streamParm{}))<<devnode.SizeShift | group | 22
 )
 
 const (
@@ -66,7 +66,7 @@ type allocation struct {
 	_                   [2]uint32
 }
 
-type pace struct {
+type streamParm struct {
 	kind                   uint32
 	_                      [2]uint32
 	numerator, denominator uint32 // of the seconds between frames

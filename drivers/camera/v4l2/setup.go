@@ -77,7 +77,7 @@ func (c *Camera) setFormat() error {
 		if f.layout != frame.Encoded {
 			c.picture.Width, c.picture.Height, c.picture.Stride = int(granted.width), int(granted.height), int(granted.stride)
 		}
-		c.setPace()
+		c.setFrameRate()
 		return nil
 	}
 	return fmt.Errorf("%w: %q offers none of the formats %v%s", drivers.ErrWrongDevice, c.name, slices.Compact(tried), csiHint)
@@ -85,9 +85,9 @@ func (c *Camera) setFormat() error {
 
 const csiHint = "; a Raspberry Pi CSI camera needs the rpicam driver"
 
-func (c *Camera) setPace() {
+func (c *Camera) setFrameRate() {
 	const scale = 1000
-	wish := pace{kind: c.kind, numerator: scale, denominator: uint32(c.options.FPS * scale)}
+	wish := streamParm{kind: c.kind, numerator: scale, denominator: uint32(c.options.FPS * scale)}
 	// Many devices have no such setting. Read thins out whatever comes too fast.
 	_ = c.node.Ioctl(ioctlSetPace, unsafe.Pointer(&wish))
 }

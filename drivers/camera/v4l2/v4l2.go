@@ -21,7 +21,7 @@ import (
 // pictureTimeout allows for a webcam's slow start.
 const pictureTimeout = 3 * time.Second
 
-// Options are wishes, apart from Format. The zero value is usable.
+// Options are requests, which the device may adjust, apart from Format. The zero value is usable.
 type Options struct {
 	Format        string      // "yuyv", "nv12", "mjpeg" or "grey"; empty for the first of these on offer
 	Width, Height int         // zero means 640 x 480

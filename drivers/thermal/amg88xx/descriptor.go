@@ -16,7 +16,7 @@ var Driver = drivers.Descriptor[frame.Thermal]{
 		FoundBy: "Its registers, at 0x69 or 0x68",
 		Keys:    []drivers.AnyKey{drivers.I2CKey, addressKey},
 		Find:    find,
-		Check:   check,
+		Check:   drivers.CheckI2CKey,
 	},
 	Open: open,
 }
@@ -38,9 +38,4 @@ func find(b drivers.Board) (found []drivers.Found) {
 		}
 	}
 	return found
-}
-
-func check(b drivers.Board, s drivers.Settings) []drivers.Check {
-	bus, _ := b.CheckI2C(drivers.I2CKey.In(s))
-	return []drivers.Check{bus}
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/drivers"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 )
 
 // Address is where the control interface answers on I2C.
@@ -71,7 +71,7 @@ const (
 
 // control is the camera's command interface.
 type control struct {
-	chip  *words.Device
+	chip  *reg16.Device
 	clock drivers.Clock
 }
 

@@ -41,16 +41,15 @@ func open(host drivers.Host, s drivers.Settings) (drivers.Source[frame.Thermal],
 }
 
 func find(b drivers.Board) []drivers.Found {
-	if !b.Answers(Address) {
-		return nil
+	found := b.FindI2C("FLIR Lepton", Address)
+	switch spi := b.Glob("/dev/spidev*"); {
+	case found == nil:
+	case len(spi) > 0:
+		found[0].Keys = append(found[0].Keys, drivers.TextEntry("spi", spi[0]))
+	default:
+		found[0].Note = "A Lepton answers, but there is no SPI for its video. On a Raspberry Pi, add dtparam=spi=on to config.txt."
 	}
-	camera := drivers.Found{Label: "FLIR Lepton", Keys: []drivers.Entry{drivers.TextEntry("i2c", b.I2CPath)}}
-	if spi := b.Glob("/dev/spidev*"); len(spi) > 0 {
-		camera.Keys = append(camera.Keys, drivers.TextEntry("spi", spi[0]))
-	} else {
-		camera.Note = "A Lepton answers, but there is no SPI for its video. On a Raspberry Pi, add dtparam=spi=on to config.txt."
-	}
-	return []drivers.Found{camera}
+	return found
 }
 
 func check(b drivers.Board, s drivers.Settings) []drivers.Check {

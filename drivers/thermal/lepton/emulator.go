@@ -9,7 +9,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -131,8 +131,8 @@ func (e *Emulator) Tx(to uint16, w, r []byte) error {
 	if busy || e.wedged {
 		*status |= statusBusy
 	}
-	words.Decode(e.registers[register/2:][:len(w)/2-1], w[2:])
-	words.Encode(r, e.registers[register/2:][:len(r)/2])
+	reg16.Decode(e.registers[register/2:][:len(w)/2-1], w[2:])
+	reg16.Encode(r, e.registers[register/2:][:len(r)/2])
 	if register == regCommand && len(w) > 2 && !e.wedged {
 		e.busyUntil = now.Add(commandTime)
 		*status = uint16(uint8(e.execute(e.registers[regCommand/2]))) << 8

@@ -8,7 +8,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -116,7 +116,7 @@ func packetise(dst []byte, data []uint16, segment int) []byte {
 			id |= segment << 12
 		}
 		binary.BigEndian.PutUint16(p, uint16(id))
-		words.Encode(p.data(), data[number*packetWords:][:packetWords])
+		reg16.Encode(p.data(), data[number*packetWords:][:packetWords])
 		binary.BigEndian.PutUint16(p[2:], p.crc())
 	}
 	return dst

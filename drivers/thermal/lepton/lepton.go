@@ -18,7 +18,7 @@ import (
 	"periph.io/x/conn/v3/spi"
 
 	"example.org/edge-agent/drivers"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -57,7 +57,7 @@ const (
 	pictureTimeout = 3 * time.Second
 	// ffcSettling is how long temperatures are distrusted after a correction.
 	ffcSettling = 500 * time.Millisecond
-	ffcPatience = 3 * time.Minute
+	ffcMaxDelay = 3 * time.Minute
 	ffcRetry    = 5 * time.Second
 )
 
@@ -78,7 +78,7 @@ type Camera struct {
 
 // New identifies and configures a camera.
 func New(i2c drivers.I2C, video drivers.SPI, clock drivers.Clock, options Options) (*Camera, error) {
-	c := &Camera{control: control{words.New(i2c, Address, maxWords), clock}, clock: clock, inUse: options.InUse}
+	c := &Camera{control: control{reg16.New(i2c, Address, maxWords), clock}, clock: clock, inUse: options.InUse}
 	if err := c.start(video, options); err != nil {
 		return nil, fmt.Errorf("lepton: %w", err)
 	}
@@ -127,7 +127,7 @@ func (c *Camera) read(dst *frame.Thermal) error {
 		if err := t.check(); err != nil {
 			return err
 		}
-		if err := c.tendShutter(t, now); err != nil {
+		if err := c.manageFFC(t, now); err != nil {
 			return err
 		}
 		repeat := c.counting && t.counter() == c.counter
@@ -144,16 +144,16 @@ func (c *Camera) read(dst *frame.Thermal) error {
 	}
 }
 
-// tendShutter starts a flat-field correction when the camera wants one and
-// nobody minds, and notes when its temperatures can be trusted again.
-func (c *Camera) tendShutter(t telemetry, now frame.Time) error {
+// manageFFC starts a flat-field correction (FFC) when the camera asks for one and is
+// not in use, and notes when its temperatures can be trusted again.
+func (c *Camera) manageFFC(t telemetry, now frame.Time) error {
 	switch {
 	case t.ffcState() == ffcRunning:
 		c.settledAt = now.Add(ffcSettling)
 	case !t.wantsFFC():
 		c.ffcFreshAt = now
 	case now < c.ffcRetryAt:
-	case c.inUse == nil || !c.inUse() || now.Sub(c.ffcFreshAt) > ffcPatience:
+	case c.inUse == nil || !c.inUse() || now.Sub(c.ffcFreshAt) > ffcMaxDelay:
 		c.ffcRetryAt = now.Add(ffcRetry)
 		return c.control.launch(runFFC)
 	}

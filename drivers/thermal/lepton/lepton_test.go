@@ -16,7 +16,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/testenv"
 )
@@ -127,7 +127,7 @@ func TestCommandBytes(t *testing.T) {
 		{Addr: 0x2A, W: []byte{0, 4, 2, 0x19}},
 		status(7), status(6),
 	}}
-	c := control{words.New(bus, Address, maxWords), new(drivers.VirtualClock)}
+	c := control{reg16.New(bus, Address, maxWords), new(drivers.VirtualClock)}
 	if err := errors.Join(c.do(telemetryOn, verbSet, []uint16{1, 0}), bus.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -361,7 +361,7 @@ func TestShutterWaitsForAnEmptyBooth(t *testing.T) {
 	inUse = true
 	b.RequestFFC()
 	b.readRamps(2)
-	b.clock.Sleep(ffcPatience)
+	b.clock.Sleep(ffcMaxDelay)
 	if b.readRamps(1); !corrects() {
 		t.Error("an endless queue put the correction off for ever")
 	}

@@ -33,7 +33,8 @@ func (p packet) crc() uint16 {
 	return crc
 }
 
-// crcTables holds, at [k][b], the CRC of the byte b followed by k zeros.
+// crcTables holds, at [k][b], the CRC of the byte b followed by k zeros. With them
+// crc takes eight bytes at a step ("slicing by 8").
 var crcTables = sync.OnceValue(func() *[8][256]uint16 {
 	const polynomial = 0x1021
 	tables := new([8][256]uint16)

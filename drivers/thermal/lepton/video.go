@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/drivers"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -68,7 +68,7 @@ func (v *video) next(deadline frame.Time) ([]uint16, error) {
 			return nil, err
 		case got == want || got == 1:
 			want = got + 1
-		case want > 1: // No CRC covers the segment's number, so only its order vouches for it.
+		case want > 1: // No CRC covers the segment's number, so it is trusted only in order.
 			want = 1
 			v.lost++
 		}
@@ -79,8 +79,8 @@ func (v *video) next(deadline frame.Time) ([]uint16, error) {
 // readSegment puts the next segment in its place in the frame, and returns its
 // number. Zero is a segment without content.
 func (v *video) readSegment(deadline frame.Time) (int, error) {
-	hunting := !v.synced
-	if hunting {
+	resyncing := !v.synced
+	if resyncing {
 		v.clock.Sleep(resyncPause)
 		v.unread, v.synced = nil, true
 	}
@@ -92,7 +92,7 @@ func (v *video) readSegment(deadline frame.Time) (int, error) {
 		case p.number() == want:
 			copy(v.segment[want*packetBytes:], p)
 			want++
-		case want > 0 || !hunting:
+		case want > 0 || !resyncing:
 			// This also catches a dead camera, whose zeros are a valid packet 0.
 			return 0, errOutOfSync
 		}
@@ -110,7 +110,7 @@ func (v *video) readSegment(deadline frame.Time) (int, error) {
 		if !p.intact() {
 			return 0, errOutOfSync
 		}
-		words.Decode(place[i*packetWords:][:packetWords], p.data())
+		reg16.Decode(place[i*packetWords:][:packetWords], p.data())
 	}
 	return number, nil
 }

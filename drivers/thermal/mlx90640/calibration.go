@@ -18,7 +18,8 @@ const (
 	maxBadPixels = 4
 )
 
-// EEPROM is the factory calibration, as stored.
+// EEPROM is the factory calibration, as stored. The words and bit fields that
+// Decode reads are those of the datasheet, counted from address 0x2400.
 type EEPROM [memoryWords]uint16
 
 // Calibration is an EEPROM, decoded. Its names are the datasheet's.
@@ -47,6 +48,7 @@ type pixel struct {
 	pattern         float32 // added in the pattern that it was not calibrated in
 }
 
+// unsigned and signed return the bits high to low of a word.
 func (e *EEPROM) unsigned(word, high, low int) int {
 	return int(e[word]) >> low & (1<<(high-low+1) - 1)
 }
@@ -101,6 +103,8 @@ func (e *EEPROM) Decode() (*Calibration, error) {
 	return c, nil
 }
 
+// objectRanges returns the four ranges of object temperature. Each one's scale
+// continues from the end of the one below.
 func (e *EEPROM) objectRanges() (ranges [4]objectRange) {
 	for n := range ranges {
 		ranges[n].ksTo = float32(math.Ldexp(e.signed(61+n/2, n%2*8+7, n%2*8), -e.unsigned(63, 3, 0)-8))

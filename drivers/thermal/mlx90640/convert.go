@@ -68,6 +68,8 @@ type conditions struct {
 	background   float32 // the fourth power of the kelvins that give no signal
 }
 
+// conditions works out the supply voltage, the die's temperature, the gain and the
+// compensation pixel from a subpage's auxiliary words, by the datasheet's formulas.
 func (c *Calibration) conditions(s *Subpage, emissivity float64) conditions {
 	dV := (math.Ldexp(s.value(wordSupply), c.resolution-int(s[wordControl]>>controlResolutionShift&3)) - c.vdd25) / c.kVdd
 	ptat := (1 << 18) * s.value(wordPTAT) / (s.value(wordPTAT)*c.alphaPTAT + s.value(wordVbe))

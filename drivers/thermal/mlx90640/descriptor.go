@@ -17,7 +17,7 @@ var Driver = drivers.Descriptor[frame.Thermal]{
 		Name: "mlx90640", Part: "Melexis MLX90640", Bus: "I2C", Gives: "32 x 24; presence, and trends after 4 minutes of warm-up",
 		FoundBy: "Any answer at 0x33",
 		Keys:    []drivers.AnyKey{drivers.I2CKey, addressKey, fpsKey, thermal.EmissivityKey},
-		Find:    find,
+		Find:    func(b drivers.Board) []drivers.Found { return b.FindI2C("Melexis MLX90640", DefaultAddress) },
 		Check:   check,
 	},
 	Open: open,
@@ -29,13 +29,6 @@ func open(host drivers.Host, s drivers.Settings) (drivers.Source[frame.Thermal],
 		return nil, err
 	}
 	return New(bus, host.Clock(), Options{Address: addressKey.In(s), FPS: fpsKey.In(s), Emissivity: thermal.EmissivityKey.In(s)})
-}
-
-func find(b drivers.Board) []drivers.Found {
-	if !b.Answers(DefaultAddress) {
-		return nil
-	}
-	return []drivers.Found{{Label: "Melexis MLX90640", Keys: []drivers.Entry{drivers.TextEntry("i2c", b.I2CPath)}}}
 }
 
 func check(b drivers.Board, s drivers.Settings) []drivers.Check {

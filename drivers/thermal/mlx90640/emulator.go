@@ -8,7 +8,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -90,7 +90,7 @@ func (e *Emulator) Tx(address uint16, w, r []byte) error {
 		if len(memory) < len(part)/2 {
 			return errors.New("mlx90640 emulator: no such register")
 		}
-		words.Encode(part, memory[:len(part)/2])
+		reg16.Encode(part, memory[:len(part)/2])
 		emulation.I2CTransfer(e.clock, e.BusClock, w[:len(w)*i], part)
 	}
 	if e.Fault == emulation.Garbled {

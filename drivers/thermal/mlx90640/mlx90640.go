@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/drivers"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 )
 
@@ -59,8 +59,8 @@ type Options struct {
 	Emissivity float64
 }
 
-// chip is all the access that the driver has.
-type chip struct{ device *words.Device }
+// chip limits the driver to writing two registers, which keeps the EEPROM safe.
+type chip struct{ device *reg16.Device }
 
 func (c chip) read(from uint16, dst []uint16) error { return c.device.Read(from, dst) }
 func (c chip) word(register uint16) (uint16, error) { return c.device.Word(register) }
@@ -88,7 +88,7 @@ type Array struct {
 // New reads the calibration, and sets the array's rate.
 func New(bus drivers.I2C, clock drivers.Clock, options Options) (*Array, error) {
 	a := &Array{
-		chip:  chip{words.New(bus, cmp.Or(options.Address, DefaultAddress), memoryWords)},
+		chip:  chip{reg16.New(bus, cmp.Or(options.Address, DefaultAddress), memoryWords)},
 		clock: clock, emissivity: cmp.Or(options.Emissivity, 1),
 	}
 	clock.Sleep(powerUpTime)

@@ -12,7 +12,7 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
-	"example.org/edge-agent/drivers/internal/words"
+	"example.org/edge-agent/drivers/internal/reg16"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/testenv"
 )
@@ -172,7 +172,7 @@ func TestRateSuitsTheBus(t *testing.T) {
 
 func TestEmulatorNoticesAnEEPROMWrite(t *testing.T) {
 	e := NewEmulator(new(drivers.VirtualClock), slopeScene)
-	if err := words.New(e, DefaultAddress, 1).Write(eepromStart+12, 0); err != nil || e.Violation == nil {
+	if err := reg16.New(e, DefaultAddress, 1).Write(eepromStart+12, 0); err != nil || e.Violation == nil {
 		t.Errorf("got %v, %v", err, e.Violation)
 	}
 }
@@ -343,8 +343,8 @@ func FuzzEEPROMAndSubpage(f *testing.F) {
 	part := NewEmulator(new(drivers.VirtualClock), slopeScene)
 	f.Fuzz(func(_ *testing.T, stored, measured []byte) {
 		e, s := part.EEPROM, part.ram
-		words.Decode(e[10:][:min(len(stored)/2, 800)], stored)
-		words.Decode(s[Pixels:][:min(len(measured)/2, 66)], measured)
+		reg16.Decode(e[10:][:min(len(stored)/2, 800)], stored)
+		reg16.Decode(s[Pixels:][:min(len(measured)/2, 66)], measured)
 		if c, err := e.Decode(); err == nil {
 			var picture [Pixels]frame.Celsius
 			c.Convert(&picture, &s, 1)

@@ -24,7 +24,7 @@ var Driver = drivers.Descriptor[frame.Radar]{
 		Validate: validate,
 		Find:     find,
 		At:       at,
-		Check:    drivers.CheckPort,
+		Check:    drivers.CheckPortKey,
 	},
 	Open: open,
 }

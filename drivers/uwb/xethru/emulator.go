@@ -87,7 +87,7 @@ func (e *Emulator) Restart() { e.restart(e.clock.Now()) }
 func (e *Emulator) restart(at frame.Time) {
 	e.initialise()
 	e.moduleBaud, e.nextBaud, e.resetAt, e.readyAt = StartBaud, 0, 0, at.Add(bootTime)
-	e.say(protocol.Booting)
+	e.reply(protocol.Booting)
 }
 
 func (e *Emulator) initialise() {
@@ -116,7 +116,7 @@ func (e *Emulator) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0 && !e.mismatched(); {
 		var payload []byte
 		if payload, rest = e.splitter.Next(rest); payload != nil {
-			e.say(e.obey(payload))
+			e.reply(e.handle(payload))
 		}
 	}
 	return len(data), nil
@@ -168,7 +168,7 @@ func (e *Emulator) advance() error {
 	return nil
 }
 
-func (e *Emulator) say(message protocol.Message) {
+func (e *Emulator) reply(message protocol.Message) {
 	e.output.Write(protocol.AppendPacket(nil, message.AppendTo(nil)))
 }
 
@@ -191,7 +191,7 @@ func (e *Emulator) sendFrame() {
 	}
 }
 
-func (e *Emulator) obey(payload []byte) protocol.Message {
+func (e *Emulator) handle(payload []byte) protocol.Message {
 	for _, forbidden := range []string{"\x02", "\x90\x50", "\x90\x73"} {
 		if bytes.HasPrefix(payload, []byte(forbidden)) {
 			e.violate("the forbidden command % X", payload)

@@ -88,9 +88,9 @@ func (l *link) order(commands ...protocol.Command) error {
 	return nil
 }
 
-// greet pings until the module is ready. Joining a stream in mid-packet can
+// handshake pings until the module is ready. Joining a stream in mid-packet can
 // swallow an answer, so one lost ping is no failure.
-func (l *link) greet() error {
+func (l *link) handshake() error {
 	for tries, lost := 0, 0; tries < 20; tries++ {
 		switch pong, err := ask[protocol.Pong](l, protocol.Command{Op: protocol.Ping}); {
 		case err != nil:

@@ -91,14 +91,14 @@ func New(port drivers.Port, clock drivers.Clock, options Options) (*Radar, error
 // else at the rate at which it starts.
 func (r *Radar) connect() error {
 	l, baud := &r.link, r.options.Baud
-	err := l.greet()
+	err := l.handshake()
 	if err == nil || baud == 0 || baud == StartBaud || errors.Is(err, drivers.ErrUnplugged) {
 		return err
 	}
 	if err := l.port.SetBaud(StartBaud); err != nil {
 		return err
 	}
-	if err := l.greet(); err != nil {
+	if err := l.handshake(); err != nil {
 		return err
 	}
 	if err := l.order(protocol.Call(protocol.SetBaud, uint32(baud))); err != nil {
@@ -108,7 +108,7 @@ func (r *Radar) connect() error {
 	if err := l.port.SetBaud(baud); err != nil {
 		return err
 	}
-	return l.greet()
+	return l.handshake()
 }
 
 func (r *Radar) configure() error {

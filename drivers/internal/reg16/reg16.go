@@ -1,6 +1,6 @@
-// Package words talks to I2C chips whose registers and addresses are 16 bits
-// wide, high byte first.
-package words
+// Package reg16 reads and writes the registers of I2C chips, such as the Lepton
+// and the MLX90640, whose addresses and values are 16-bit big-endian words.
+package reg16
 
 import (
 	"encoding/binary"

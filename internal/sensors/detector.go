@@ -1,5 +1,4 @@
-// Package detectorfile reads and writes the radar's object detector.
-package detectorfile
+package sensors
 
 import (
 	"encoding/json"
@@ -10,9 +9,9 @@ import (
 	"example.org/edge-agent/perception/radar"
 )
 
-// Read returns the detector in a file. For an empty path it returns nil, which
+// ReadDetector returns the detector in a file. For an empty path it returns nil, which
 // stands for the built-in one.
-func Read(path string) (*radar.Detector, error) {
+func ReadDetector(path string) (*radar.Detector, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -27,8 +26,8 @@ func Read(path string) (*radar.Detector, error) {
 	return detector, nil
 }
 
-// Write replaces a file with a detector, for any user to read.
-func Write(path string, detector *radar.Detector) error {
+// WriteDetector replaces a file with a detector, for any user to read.
+func WriteDetector(path string, detector *radar.Detector) error {
 	text, err := json.MarshalIndent(detector, "", " ")
 	if err != nil {
 		return err
