@@ -170,7 +170,7 @@ func (s *sample) signal(name string, sensor frame.Sensor) Check {
 		}
 	case frame.CameraSensor:
 		detail, fix = s.judgePicture()
-	default:
+	case frame.RadarSensor:
 		if detail = fmt.Sprintf("the strongest echo is at %.2f m", s.echoRange); s.echo == 0 {
 			detail, fix = "no echo at any range", sensors.Silent.Fix()
 		}
