@@ -14,12 +14,16 @@ import (
 	"example.org/edge-agent/reasoner/learn/granger"
 )
 
-// TestLearning runs the examples of docs/learning.md as they are printed.
+// TestLearning runs the examples of docs/analyst.md and docs/learning.md as they are printed.
 func TestLearning(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/learning.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	for _, page := range []string{"analyst.md", "learning.md"} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	bin := t.TempDir()
 	build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", bin, "../lane-sim")
@@ -39,6 +43,20 @@ func TestLearning(t *testing.T) {
 		return out
 	}
 
+	t.Run("an edited model is tried and signed", func(t *testing.T) {
+		p := newBoothProcess(t, t.TempDir(), "")
+		p.tool("key", "generate", "site")
+		follow(p, "Edit the model")
+		if edited, _ := os.ReadFile(p.dir + "/new.yaml"); strings.Count(string(edited), "[rest, 0.0032]") != 1 {
+			t.Error("the guide's edit does not change exactly one row")
+		}
+		follow(p, "Try it on past crossings")
+		broker := testenv.StartMosquitto(t)
+		central := testenv.Subscribe(t, broker.URL(), "checkpoint/#")
+		follow(p, "Roll it out", "BROKER="+broker.URL())
+		central.Await("/all/desired/model")
+	})
+
 	t.Run("from a simulation to a booth's next summary", func(t *testing.T) {
 		broker := testenv.StartMosquitto(t)
 		central := testenv.Subscribe(t, broker.URL(), "checkpoint/#")
@@ -46,7 +64,7 @@ func TestLearning(t *testing.T) {
 		p.tool("key", "generate", "site")
 		p.start()
 		p.awaitReady()
-		out := follow(p, "From outcomes to the booths", "BROKER="+broker.URL())
+		out := follow(p, "Learn from outcomes", "BROKER="+broker.URL())
 		hashes := regexp.MustCompile(`sha256:\w+`).FindAllString(string(out), -1)
 		losses := regexp.MustCompile(`log loss of a target +(\S+) +(\S+)`).FindStringSubmatch(string(out))
 		if len(hashes) != 2 || losses == nil || !strings.Contains(string(out), "CHANGED") {

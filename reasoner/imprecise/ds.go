@@ -197,7 +197,9 @@ func (ds *DS) row(node, at int) reasoner.Mass {
 	return ds.rows[node][(at-v.table)/v.states]
 }
 
-// outer returns bounds that contain a set's belief and plausibility.
+// outer returns bounds that contain a set's belief and plausibility. With U and L the sums
+// over plausibilities and over beliefs, and M the least plausibility of the evidence e,
+// Pl(A) is at most U(A, e)/M and 1 - L(not A, e)/U(e), and Bel(A) is 1 - Pl(not A).
 func (ds *DS) outer(v *vertex, set reasoner.Set) Bounds {
 	others := reasoner.FullSet(v.states) &^ set
 	plausible := func(set reasoner.Set) float64 { return ds.possible.within(v, set).over(ds.least) }

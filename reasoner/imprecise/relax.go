@@ -45,7 +45,7 @@ func (a odds) normalised() odds {
 // An anchoring says which messages are divided by their most probable entry, which
 // posteriors do not notice. That entry is then exactly 1, and can no longer be taken
 // high for the goal and low against it. The other entries widen, so no anchoring is
-// always the best.
+// always the best, and each is tried.
 type anchoring int
 
 const (

@@ -11,6 +11,7 @@
 // Each format has one reader, which hands nodes and tables to a builder (builder.go).
 // The builder enforces the limits, and remembers lines for the errors of validation.
 // BIF, Hugin and UAI share a scanner, and XMLBIF and .xdsl a tree of elements.
+// Each reader has a fuzz target, such as FuzzYAML.
 package netfile
 
 import (
