@@ -124,11 +124,11 @@ func (d *commandDesk) queue(reply []byte) {
 	}
 }
 
-func (d *commandDesk) serve(ctx context.Context, queue <-chan *addressedCommand, booth Booth) {
+func (d *commandDesk) serve(ctx context.Context, queue <-chan *addressedCommand, execute func(context.Context, message.Address, message.Command) message.Reply) {
 	for {
 		select {
 		case c := <-queue:
-			d.answer(c.ID, booth.Execute(ctx, c.to, c.Command))
+			d.answer(c.ID, execute(ctx, c.to, c.Command))
 		case <-ctx.Done():
 			return
 		}

@@ -26,7 +26,7 @@ func (s *session) exceed(trusted time.Duration) (stale bool) {
 	s.condition.Limit, s.exceeded = s.limit.bytes, time.Now()
 	s.mu.Unlock()
 	if stale = time.Since(s.limit.checked) > trusted; stale {
-		s.Reconnect()
+		s.grant(Request{Reconnect: true})
 	}
 	return stale
 }

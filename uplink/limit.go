@@ -105,7 +105,7 @@ func (l *Link) newSizeProbe(ctx context.Context) (*sizeProbe, error) {
 	if l.Booth != nil {
 		return &sizeProbe{link: l, status: l.smallStatus(true)}, nil
 	}
-	retained, err := l.Retained(ctx)
+	retained, err := l.readRetained(ctx)
 	retained.Status.Desired = nil
 	status, _ := json.Marshal(retained.Status) // It holds nothing that can fail.
 	return &sizeProbe{link: l, status: status}, err

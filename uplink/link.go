@@ -54,8 +54,9 @@ type Options struct {
 	// Booth, if nil, makes a link that only delivers, under a client id of its own.
 	Booth Booth
 	// Prepare, if set, runs before each connection, while no record is on its way.
-	// Its error counts as the connection's.
-	Prepare func(context.Context) error
+	// It is given nil; if it returns [ErrNeedsRetained], it is called again with what
+	// the broker retains. Any other error counts as the connection's.
+	Prepare func(*Retained) error
 	// TooLarge, if set, is told of a record that is over the broker's limit, in
 	// bytes of payload. Unless it fails, the record then counts as delivered.
 	TooLarge func(r Record, limit int) error
@@ -65,12 +66,24 @@ type Options struct {
 type Booth interface {
 	// Status leaves Online, Instance and Connection to the link.
 	Status() message.Status
+	// State is read after [Link.StateChanged].
+	State() message.StateMessage
 	// Execute carries out a command that was sent to an address. Explain and
 	// erase, which may be slow, run beside the others.
-	Execute(ctx context.Context, to message.Address, command message.Command) message.Reply
+	Execute(ctx context.Context, to message.Address, command message.Command) (message.Reply, Request)
 	// Receive takes desired state, advance information, and the statuses of other
 	// agents under the booth's name. It should be brief.
-	Receive(Inbound)
+	Receive(Inbound) Request
+}
+
+// Request is what a booth asks of its link in answer to a message. The zero value
+// asks nothing.
+type Request struct {
+	// Resend publishes delivered records again, whenever no new ones wait.
+	Resend message.Range
+	// Reconnect ends the connection once all that is on its way has been confirmed,
+	// and makes another.
+	Reconnect bool
 }
 
 // ErrDiscarded means that the broker acknowledges records and throws them away.
@@ -141,15 +154,25 @@ func (l *Link) Retain(kind message.Kind, payload []byte) {
 // StatusChanged has the booth's status published again.
 func (l *Link) StatusChanged() { l.Retain(message.KindStatus, nil) }
 
-// Reconnect ends the connection once all that is on its way has been confirmed,
-// and makes another.
-func (l *Link) Reconnect() {
-	l.renew.Store(true)
-	signal(l.wake)
+// StateChanged has the booth's state published again.
+func (l *Link) StateChanged() { l.Retain(message.KindState, nil) }
+
+func (l *Link) execute(ctx context.Context, to message.Address, command message.Command) message.Reply {
+	reply, request := l.Booth.Execute(ctx, to, command)
+	l.grant(request)
+	return reply
 }
 
-// Resend publishes delivered records again, whenever no new ones wait.
-func (l *Link) Resend(records message.Range) {
+func (l *Link) grant(r Request) {
+	if r.Reconnect {
+		l.renew.Store(true)
+		signal(l.wake)
+	}
+	l.sendAgain(r.Resend)
+}
+
+// sendAgain adds to the records that wait to be resent.
+func (l *Link) sendAgain(records message.Range) {
 	delivered, _ := l.Outbox.Progress()
 	records = message.Range{From: max(records.From, 1), To: min(records.To, delivered)}
 	if records.From > records.To {
@@ -201,8 +224,8 @@ func (l *Link) Run(ctx context.Context) {
 	if l.Booth != nil {
 		var workers sync.WaitGroup
 		defer workers.Wait()
-		workers.Go(func() { l.commands.serve(ctx, l.commands.quick, l.Booth) })
-		workers.Go(func() { l.commands.serve(ctx, l.commands.slow, l.Booth) })
+		workers.Go(func() { l.commands.serve(ctx, l.commands.quick, l.execute) })
+		workers.Go(func() { l.commands.serve(ctx, l.commands.slow, l.execute) })
 	}
 	pauses := l.Broker.pauses()
 	logged := ""
@@ -249,7 +272,7 @@ var errRenewed = errors.New("the connection is being renewed")
 // attempt runs one connection, and finds out whether a message's size ended it.
 func (l *Link) attempt(ctx context.Context) (connected bool, err error) {
 	if l.renew.Store(false); l.Prepare != nil {
-		if err := l.Prepare(ctx); err != nil {
+		if err := l.prepare(ctx); err != nil {
 			return false, err
 		} else if l.renew.Load() {
 			return false, errRenewed

@@ -3,6 +3,7 @@ package uplink
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"example.org/edge-agent/uplink/message"
@@ -15,9 +16,22 @@ type Retained struct {
 	State  message.StateMessage
 }
 
-// Retained reads what the broker retains, over a connection that has no will to
-// replace it. Call it from Prepare.
-func (l *Link) Retained(ctx context.Context) (found Retained, err error) {
+// ErrNeedsRetained is how Options.Prepare asks for what the broker retains.
+var ErrNeedsRetained = errors.New("what the broker retains is needed")
+
+func (l *Link) prepare(ctx context.Context) error {
+	if err := l.Prepare(nil); !errors.Is(err, ErrNeedsRetained) {
+		return err
+	}
+	retained, err := l.readRetained(ctx)
+	if err != nil {
+		return err
+	}
+	return l.Prepare(&retained)
+}
+
+// readRetained uses a connection that has no will, which would replace the status.
+func (l *Link) readRetained(ctx context.Context) (found Retained, err error) {
 	inbox := make(chan Inbound, 2)
 	conn, err := Dial(ctx, l.Broker, Client{ID: l.clientID(), Clock: l.Clock, Receive: func(in Inbound) {
 		if in.Retained {

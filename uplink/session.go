@@ -2,6 +2,7 @@ package uplink
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -151,14 +152,14 @@ func (s *session) receive(in Inbound) {
 		foreign := s.twin.observe(in, s.instance)
 		s.mu.Unlock()
 		if foreign {
-			s.Booth.Receive(in)
+			s.grant(s.Booth.Receive(in))
 		} else if s.hearsStatus.Store(true); len(in.Payload) > surelyFits {
 			s.echo(in.Payload)
 		}
 	case in.Kind == message.KindCommand:
 		s.commands.receive(in)
 	default:
-		s.Booth.Receive(in)
+		s.grant(s.Booth.Receive(in))
 	}
 }
 
@@ -320,7 +321,7 @@ func (s *session) sendRecord(r Record, resent bool) {
 		s.update(func(c *Condition) { c.Sent++ })
 	case s.renew.Load(): // The next connection may find the limit raised.
 		if resent {
-			s.Resend(message.Range{From: r.Seq, To: r.Seq})
+			s.sendAgain(message.Range{From: r.Seq, To: r.Seq})
 		}
 	default:
 		s.oversized = &r
@@ -347,8 +348,11 @@ func (s *session) nextRetained() (kind message.Kind, payload []byte) {
 	}
 	payload = s.retained[kind]
 	s.mu.Unlock()
-	if kind == message.KindStatus {
+	switch kind {
+	case message.KindStatus:
 		payload = s.status(!s.leaving)
+	case message.KindState:
+		payload, _ = json.Marshal(s.Booth.State()) // It holds nothing that can fail.
 	}
 	return kind, payload
 }
@@ -376,7 +380,7 @@ func (s *session) nextAgain() (Record, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case s.resend != wanted: // Resend widened it meanwhile, and woke us.
+	case s.resend != wanted: // A request widened it meanwhile, and woke us.
 	case err == nil:
 		s.resend.From = s.againNext
 	default:
@@ -394,7 +398,7 @@ func (s *session) stopResending() {
 	}
 	for _, f := range s.flights {
 		if f.resent {
-			s.Resend(message.Range{From: f.seq, To: f.seq})
+			s.sendAgain(message.Range{From: f.seq, To: f.seq})
 		}
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/records"
+	"example.org/edge-agent/internal/remote"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
@@ -49,7 +49,7 @@ func openJournal(cmd *cobra.Command) (*journal.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	return journal.Inspect(central.JournalDir(cfg.StateDir))
+	return journal.Inspect(journal.DirIn(cfg.StateDir))
 }
 
 // selectionFlags adds the flags that choose records, and returns those records.
@@ -164,7 +164,7 @@ func journalDeliverCommand() *cobra.Command {
 		if err := checkBrokerFlags(*broker); err != nil {
 			return err
 		}
-		d, err := central.Deliver(cmd.Context(), cfg.StateDir, *broker)
+		d, err := remote.Deliver(cmd.Context(), cfg.StateDir, *broker)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/config"
@@ -31,11 +31,11 @@ func journalReplayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		replayer := agent.Replayer{Models: log.Model}
+		replayer := booth.Replayer{Models: log.Model}
 		if replayer.Model, replayer.Policy, err = loadAlternatives(*modelPath, *settingsPath); err != nil {
 			return err
 		}
-		if replayer.Estimator, err = agent.LoadEstimator(*estimatorPath); err != nil {
+		if replayer.Estimator, err = config.LoadEstimator(*estimatorPath); err != nil {
 			return err
 		}
 		out := cli.NewOutput(cmd, records.ComparisonRow, records.ComparisonHeader...)
@@ -64,7 +64,7 @@ func loadAlternatives(modelPath, settingsPath string) (model *judge.Model, polic
 	if modelPath == builtIn {
 		model = judge.DefaultModel()
 	} else if modelPath != "" {
-		if model, err = agent.LoadModel(modelPath); err != nil {
+		if model, err = config.LoadModel(modelPath); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/backoffice"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -40,7 +40,7 @@ func referenceCommand() *cobra.Command {
 			if len(args[2]) > 6 {
 				return cli.Usagef("the date of birth must be YYMMDD, as in the machine-readable zone")
 			}
-			key, err := central.LoadReferenceKey(keyPath)
+			key, err := config.LoadReferenceKey(keyPath)
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/service"
 )
 
@@ -25,7 +26,7 @@ func runCommand() *cobra.Command {
 	once := cmd.Flags().Bool("once", false, "replay the files at full speed, close the open crossing, deliver the journal and exit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		service.TuneRuntime()
-		options := agent.Options{Version: cli.Version(), Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
+		options := agent.Options{Options: lane.Options{Version: cli.Version(), Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}}
 		if !*once {
 			return service.Run(cmd.Context(), *path, options)
 		}

@@ -1,33 +1,28 @@
-// Package agent assembles a booth: perception, the screening cycle, the journal
-// with its uplink, and the console.
+// Package agent puts a booth's parts together, and starts and stops them.
 //
-// An [Agent] is passive. It runs on the stream time of the frames and ticks that
-// it is given, under one lock, so a replay or a simulation gives the same result
-// at any speed. [Screen] feeds it from the sensors of its config.
+// Records go one way: sensors, lane, journal, link. Commands and updates go one way
+// too: link, remote endpoint, lane; and so do the console's calls. The health monitor
+// only reads. [Screen] runs an [Agent] on the sensors of its config.
 package agent
 
 import (
 	"cmp"
 	"context"
-	crand "crypto/rand"
 	"errors"
-	"hash/maphash"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
+	"os"
 	"sync"
-	"sync/atomic"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/booth"
-	"example.org/edge-agent/internal/booth/estimator"
-	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/advance"
 	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/health"
 	"example.org/edge-agent/internal/journal"
-	"example.org/edge-agent/internal/referral"
+	"example.org/edge-agent/internal/lane"
+	"example.org/edge-agent/internal/remote"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
@@ -35,143 +30,124 @@ import (
 
 // Options are what an agent takes besides its config. All may be left out.
 type Options struct {
-	Version string
-	Log     *slog.Logger
-	// OnSummary is called with each summary once it is durable. It must not
-	// call the agent.
-	OnSummary func(message.Header, *message.Summary)
-
-	// Fresh leaves nobody waiting from the last run, whose recordings have ended.
-	Fresh bool
-
-	// The rest is for simulations.
-	Random   rand.Source  // of crossing ids and random referrals
-	Faces    Faces        // stands in for the face analyser
-	Controls Controls     // stands in for the sensors' rig
-	Clock    clock.System // stands in for the machine's
-	Volatile bool         // the journal is never synced
+	lane.Options
+	// These are for simulations.
+	Devices Devices      // stands in for the sensors' rig
+	Clock   clock.System // stands in for the machine's
 	// WrapFile can make the journal's disk fail.
 	WrapFile func(journal.File) journal.File
-	// Advance stands in for central's advance information.
-	Advance func(zone frame.Document) (message.AdvanceEntry, central.AdvanceStatus)
 }
 
-// Controls is the way back from the booth to its devices.
-type Controls interface {
-	LookCloser(bool)
-	SetCrossing(open bool)
-	SetLamp(sensors.Lamp)
+// Devices takes the cycle's actions, and tells of its own health.
+type Devices interface {
+	lane.Controls
 	Health() [frame.NumSensors]sensors.Health
 	PanelFault() sensors.Fault
 }
 
-// Agent is one booth. It is safe for concurrent use.
+// Agent is one booth, assembled.
 type Agent struct {
-	config       *config.Config
-	options      Options
-	log          *slog.Logger
-	central      *central.Central
-	server       *console.Server        // nil without a console
-	own          *judge.Model           // the config's, which central may override
-	ownEstimator *estimator.Estimator   // likewise; nil without one
-	salt         maphash.Seed           // for telling portraits apart
-	layout       atomic.Pointer[layout] // of the network last drawn
+	Lane    *lane.Lane
+	Sensors lane.Sink
+	Host    lane.Host
+	Remote  *remote.Endpoint
+	Monitor *health.Monitor
 
-	mu          sync.Mutex
-	now         frame.Time
-	booth       *booth.Booth
-	model       *judge.Model
-	settings    booth.Settings
-	senses      senses
-	controls    Controls // nil without any
-	manual      manual
-	maintenance *maintenance    // nil outside it
-	unsaved     []*booth.Record // waiting for the journal to recover
-	alerts      []message.Alert // likewise
-	referrals   *referral.Store
-	noted       booth.NoteVersion // of the open crossing
-	open        openZones
-	ended       []*endedCrossing // the latest
-	result      *console.Result
-	status      booth.Status  // as last acted on
-	changed     chan struct{} // closed and replaced when the state changes
-	health      healthState
-	waiting     []func() // for the open crossing to end
-
-	credentials *judge.Credentials
+	log     *slog.Logger
+	lock    *os.File
+	journal *journal.Journal
+	advance *advance.Store
+	link    *uplink.Link    // nil without a broker
+	server  *console.Server // nil without a console
 }
 
 // New opens a booth's files and state folder, and binds its console.
-func New(cfg *config.Config, options Options) (_ *Agent, err error) {
-	a := &Agent{
-		config: cfg, options: options, log: cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
-		salt: maphash.MakeSeed(), settings: cfg.Screening, controls: options.Controls, changed: make(chan struct{}),
-	}
-	if a.own, err = LoadModel(cfg.Model); err != nil {
+func New(cfg *config.Config, options Options) (*Agent, error) {
+	files, err := lane.Load(cfg, options.Options)
+	referenceKey, keyErr := cfg.ReferenceKey()
+	if err := cmp.Or(err, keyErr, message.CheckName(cfg.Site), config.CheckBooth(cfg.Booth)); err != nil {
 		return nil, err
 	}
-	if a.credentials, err = loadCredentials(cfg.Credentials); err != nil {
+	a := &Agent{log: cmp.Or(options.Log, slog.New(slog.DiscardHandler))}
+	if a.lock, err = journal.Lock(cfg.StateDir); err != nil {
 		return nil, err
 	}
-	if a.ownEstimator, err = LoadEstimator(cfg.Estimator); err != nil {
-		return nil, err
-	}
-	if a.senses, err = newSenses(cfg, options.Faces); err != nil {
-		return nil, err
-	}
-	if a.senses.equipment.Basis, err = cite(cfg, options.Version); err != nil {
-		return nil, err
-	}
-	if a.booth, err = booth.New(a.own, a.settings, a.senses.equipment, rand.New(randomSource(options.Random))); err != nil {
-		return nil, err
-	}
-	a.central, err = central.Open(central.Options{
-		Config: cfg.Config, StateDir: cfg.StateDir, Site: cfg.Site, Booth: cfg.Booth,
-		Version: options.Version, Log: a.log, Volatile: options.Volatile, System: options.Clock, WrapFile: options.WrapFile,
+	a.journal, err = journal.Open(journal.DirIn(cfg.StateDir), journal.Options{
+		Address: cfg.Address(), MaxBytes: cfg.Journal.MaxBytes(), Keep: cfg.Journal.Keep(),
+		Volatile: options.Volatile, System: options.Clock, WrapFile: options.WrapFile,
 	})
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, journal.Unlock(a.lock))
 	}
-	if err := a.resume(); err != nil {
+	a.advance = advance.Open(cfg.StateDir, referenceKey, a.journal.Clock().Now)
+	if err := a.connect(cfg, files, options); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
 }
 
-func randomSource(given rand.Source) rand.Source {
-	if given != nil {
-		return given
+// connect builds the parts that rest on the state folder, and has the lane take over
+// what the last run left.
+func (a *Agent) connect(cfg *config.Config, files *lane.Files, options Options) (err error) {
+	a.Lane, err = lane.New(cfg, lane.Parts{Files: files, Journal: a.journal, Advance: a.advance, Controls: options.Devices}, options.Options)
+	if err != nil {
+		return err
 	}
-	var seed [32]byte
-	_, _ = crand.Read(seed[:]) // It never fails.
-	return rand.NewChaCha8(seed)
-}
-
-// resume takes over what the last run left.
-func (a *Agent) resume() (err error) {
-	if a.config.Console.Listen != console.Off {
-		if a.server, err = console.Listen(a.config.Console, a, a.log); err != nil {
+	a.Sensors, a.Host = lane.Sink{Lane: a.Lane}, lane.Host{Lane: a.Lane}
+	central := lane.Remote{Lane: a.Lane}
+	a.Remote, err = remote.New(remote.Parts{Config: cfg, Journal: a.journal, Advance: a.advance, Lane: central, Version: options.Version, Log: a.log})
+	if err != nil {
+		return err
+	}
+	if cfg.HasBroker() {
+		a.link = uplink.NewLink(a.Remote.LinkOptions())
+	}
+	a.Monitor = &health.Monitor{Parts: health.Parts{
+		Config: cfg, Journal: a.journal, Advance: a.advance, Booth: a.Remote, Link: a.link, Log: a.log, Totals: a.Lane.Totals,
+		StateChanged: func() <-chan struct{} { _, changed := a.Lane.Watch(); return changed },
+		Screening: func() message.Health {
+			if options.Devices == nil {
+				return a.Lane.ScreeningHealth([frame.NumSensors]sensors.Health{}, sensors.Fault{})
+			}
+			return a.Lane.ScreeningHealth(options.Devices.Health(), options.Devices.PanelFault())
+		},
+	}}
+	if cfg.Console.Listen != console.Off {
+		if a.server, err = console.Listen(cfg.Console, a.api(), a.log); err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(a.loadManual(), a.loadReferrals()); err != nil {
-		return err
-	}
-	if err := cmp.Or(a.use(a.own, a.settings), a.applyEstimator(nil)); err != nil {
-		return err
-	}
-	a.central.Restore(a.applyDesired)
-	a.resumeCrossing()
+	a.Remote.Restore(func(name string, content []byte) error {
+		return central.ApplyDesired(context.Background(), name, content)
+	})
+	a.Lane.Resume()
 	return nil
 }
 
-// Run serves the uplink and the console until ctx ends.
+func (a *Agent) api() console.Booth {
+	return struct {
+		*lane.Lane
+		lane.Host
+		lane.Workshop
+		*health.Monitor
+	}{a.Lane, a.Host, lane.Workshop{Lane: a.Lane}, a.Monitor}
+}
+
+// Run serves the link and the console, and does the housekeeping, until ctx ends.
 func (a *Agent) Run(ctx context.Context) error {
-	var uplink sync.WaitGroup
-	defer uplink.Wait()
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	uplink.Go(func() { a.central.Run(ctx, remote{a}) })
+	// The link outlives the monitor, so that the last health still goes out.
+	linked, leave := context.WithCancel(context.WithoutCancel(ctx))
+	workers.Go(func() { a.Monitor.Run(ctx); leave() })
+	workers.Go(func() { journal.Housekeep(ctx, a.journal, a.log) })
+	workers.Go(func() { a.advance.Run(ctx, a.log) })
+	if a.link != nil {
+		workers.Go(func() { a.link.Run(linked) })
+		workers.Go(func() { a.Remote.Run(ctx) })
+	}
 	if a.server == nil {
 		<-ctx.Done()
 		return nil
@@ -179,12 +155,15 @@ func (a *Agent) Run(ctx context.Context) error {
 	return a.server.Serve(ctx)
 }
 
-// Flush returns once the broker has every record. It needs Run.
+// Flush returns once the broker has every record, and at once if there is none. It
+// needs Run. If the broker takes nothing for a quarter of a minute or so it fails,
+// and the records are kept.
 func (a *Agent) Flush(ctx context.Context) error {
-	a.mu.Lock()
-	err := a.save()
-	a.mu.Unlock()
-	return errors.Join(err, a.central.Flush(ctx))
+	err := a.Lane.Save()
+	if a.link != nil {
+		err = errors.Join(err, a.link.Flush(ctx))
+	}
+	return err
 }
 
 // Close releases the state folder and the console's address. Call it after Run
@@ -193,7 +172,7 @@ func (a *Agent) Close() error {
 	if a.server != nil {
 		a.server.Close()
 	}
-	return a.central.Close()
+	return errors.Join(a.journal.Close(), journal.Unlock(a.lock))
 }
 
 // ConsoleURL returns where a browser finds the console, or "" if it is off.
@@ -205,8 +184,4 @@ func (a *Agent) ConsoleURL() string {
 }
 
 // Handler returns the local API for a host in the same process.
-func (a *Agent) Handler() http.Handler { return console.Handler(a, "") }
-
-// Direct is Handler for a central system: it takes commands and advance information
-// without a broker.
-func (a *Agent) Direct() uplink.Booth { return a.central.Direct(remote{a}) }
+func (a *Agent) Handler() http.Handler { return console.Handler(a.api(), "") }

@@ -5,21 +5,18 @@ import (
 	"errors"
 	"time"
 
-	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/sensors"
-	"example.org/edge-agent/uplink/message"
 )
 
 // Replay plays a config's recordings at full speed, closes the open crossing,
 // and returns when the journal is delivered.
 func Replay(ctx context.Context, cfg *config.Config, options Options) error {
 	return withRig(ctx, cfg, options, true, func(ctx context.Context, a *Agent, rig *sensors.Rig) error {
-		if err := rig.Run(ctx, a); err != nil {
+		if err := rig.Run(ctx, a.Sensors); err != nil {
 			return err
 		}
-		a.endOpen()
+		a.Lane.EndOpen()
 		return a.Flush(ctx)
 	})
 }
@@ -29,7 +26,7 @@ func Replay(ctx context.Context, cfg *config.Config, options Options) error {
 func Screen(ctx context.Context, cfg *config.Config, options Options, ready func(*Agent)) error {
 	return withRig(ctx, cfg, options, false, func(ctx context.Context, a *Agent, rig *sensors.Rig) error {
 		ready(a)
-		if err := rig.Run(ctx, a); !errors.Is(err, context.Canceled) {
+		if err := rig.Run(ctx, a.Sensors); !errors.Is(err, context.Canceled) {
 			return err
 		}
 		return nil
@@ -49,7 +46,7 @@ func withRig(ctx context.Context, cfg *config.Config, options Options, replay bo
 		return err
 	}
 	defer func() { err = errors.Join(err, rig.Close()) }()
-	options.Controls, options.Fresh = rig, replay
+	options.Devices, options.Fresh = rig, replay
 	a, err := New(cfg, options)
 	if err != nil {
 		return err
@@ -64,56 +61,11 @@ func withRig(ctx context.Context, cfg *config.Config, options Options, replay bo
 	defer func() { stopServing(); err = errors.Join(err, <-served) }()
 
 	err = sense(sensing, a, rig)
-	a.Stop()
+	a.Lane.Stop()
 	last, cancel := context.WithTimeout(serving, lastDelivery)
 	defer cancel()
 	if undelivered := a.Flush(last); undelivered != nil && err == nil {
 		a.log.Warn("some records wait for the next start", "reason", undelivered)
 	}
 	return err
-}
-
-// endOpen ends the open crossing with a recommendation on what is known.
-func (a *Agent) endOpen() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.status.Mode == message.Screening {
-		a.observe(a.now, booth.End{Crossing: a.status.Crossing})
-	}
-}
-
-// Stop cuts the open crossing short, as a restart does, and takes no other.
-func (a *Agent) Stop() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.observe(a.now, booth.Stop{})
-	a.dropMaintenance("Maintenance ended because the agent stopped.")
-	a.health.due = a.now
-	a.reportHealth()
-}
-
-// Finish waits for the open crossing to end, takes no other, and returns once
-// its traveller has been let through or attended to.
-func (a *Agent) Finish(ctx context.Context) error {
-	err := a.betweenCrossings(ctx, func() error { return a.step(a.now, booth.Stop{}) })
-	for err == nil {
-		state, changed := a.Watch()
-		if state.Prompt == nil {
-			break
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
-	return err
-}
-
-// Now returns the stream time that the booth has reached. It stands still, or
-// blocks, if the booth's loop is stuck.
-func (a *Agent) Now() frame.Time {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.now
 }

@@ -20,7 +20,6 @@ import (
 
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
@@ -177,7 +176,7 @@ func Load(ctx context.Context, paths []string, warn func(string)) ([]Crossing, e
 }
 
 func (c *Collector) addFolder(ctx context.Context, path string, warn func(string)) error {
-	log, err := journal.Inspect(central.JournalDir(path))
+	log, err := journal.Inspect(journal.DirIn(path))
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package backoffice
 import (
 	"fmt"
 
-	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink/message"
@@ -14,13 +13,13 @@ import (
 func ReadDesired(name, path string) (content []byte, err error) {
 	switch name {
 	case message.DesiredModel:
-		model, err := agent.LoadModel(path)
+		model, err := config.LoadModel(path)
 		if err != nil {
 			return nil, err
 		}
 		content = model.Text
 	case message.DesiredEstimator:
-		estimator, err := agent.LoadEstimator(path)
+		estimator, err := config.LoadEstimator(path)
 		if err != nil {
 			return nil, err
 		}

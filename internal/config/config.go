@@ -13,23 +13,30 @@ import (
 	"regexp"
 
 	"example.org/edge-agent/internal/booth"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/yamlfile"
+	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
 
 // Config is a whole config file.
 type Config struct {
-	Site           string `yaml:"site"`
-	Booth          string `yaml:"booth"`
-	StateDir       string `yaml:"state_dir"`
-	central.Config `yaml:",inline"`
-	Console        console.Config `yaml:"console"`
-	Sensors        sensors.Config `yaml:"sensors"`
-	Face           Face           `yaml:"face"`
+	Site     string        `yaml:"site"`
+	Booth    string        `yaml:"booth"`
+	StateDir string        `yaml:"state_dir"`
+	Broker   uplink.Broker `yaml:"broker"`
+	Journal  Retention     `yaml:"journal"`
+	// ReferenceKeyFile holds the site's secret for travellers' references.
+	// Without one, no reference is made, and any flag in advance information refers everyone.
+	ReferenceKeyFile string `yaml:"reference_key_file"`
+	// TrustedKeysFile holds the public keys that may sign updates. Without one,
+	// nothing signed is accepted.
+	TrustedKeysFile string         `yaml:"trusted_keys_file"`
+	Console         console.Config `yaml:"console"`
+	Sensors         sensors.Config `yaml:"sensors"`
+	Face            Face           `yaml:"face"`
 	// Model is the booth's belief network, if not the one built in.
 	Model string `yaml:"model"`
 	// Estimator is a file from "estimate learn", if the booth has one.
@@ -133,6 +140,7 @@ func (c *Config) resolve(dir string, report func(key, problem string)) {
 	}
 	for _, path := range []*string{
 		&c.StateDir, &c.Model, &c.Estimator, &c.Credentials, &c.Console.TokenFile, &c.Console.CertFile, &c.Console.KeyFile,
+		&c.Broker.CAFile, &c.Broker.CertFile, &c.Broker.KeyFile, &c.Broker.PasswordFile, &c.ReferenceKeyFile, &c.TrustedKeysFile,
 		&c.Face.Weights, &c.Face.Calibration, &c.Face.Watchlist,
 	} {
 		if *path != "" && !filepath.IsAbs(*path) {
@@ -149,8 +157,7 @@ func (c *Config) resolve(dir string, report func(key, problem string)) {
 		report("face.embedder", err.Error())
 	}
 	c.resolveNames(report)
-	c.Resolve(dir)
-	c.Check(func(key string, err error) { report(key, err.Error()) })
+	c.checkCentral(func(key string, err error) { report(key, err.Error()) })
 	c.Console.Check(in("console"))
 	c.Screening.Check(in("screening"))
 	for _, problem := range c.Sensors.Resolve(dir) {
@@ -163,7 +170,7 @@ func (c *Config) resolveNames(report func(key, problem string)) {
 		key   string
 		value *string
 		check func(string) error
-	}{{"site", &c.Site, message.CheckName}, {"booth", &c.Booth, central.CheckBooth}} {
+	}{{"site", &c.Site, message.CheckName}, {"booth", &c.Booth, CheckBooth}} {
 		// Any default would make two booths share their topics.
 		if *name.value == "" && c.HasBroker() {
 			report(name.key, fmt.Sprintf("is missing; a booth with a broker needs its %s's name", name.key))

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/advance"
+	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/service"
 	"example.org/edge-agent/internal/yamlfile"
@@ -39,7 +41,7 @@ func (e *checker) lookForAgent(anywhere bool) (string, error) {
 		folders = append(folders, e.ServiceState)
 	}
 	for _, folder := range folders {
-		if inUse, err := central.InUse(folder); inUse || err != nil {
+		if inUse, err := journal.InUse(folder); inUse || err != nil {
 			e.agent.possible = true
 			return folder, err
 		}
@@ -116,7 +118,7 @@ func (r running) warning(code string) (w message.Warning, raised bool) {
 func (e *checker) warnings() (checks []Check) {
 	r := e.agent
 	if r.health == nil {
-		r.health = &message.Health{Warnings: e.config.UnsearchableFlags(e.config.StateDir, e.now)}
+		r.health = &message.Health{Warnings: e.unsearchableFlags()}
 	}
 	covered := []string{"panel_failed", message.WarnNobodyProceeds.Code, message.WarnNoBroker.Code, message.WarnCertificate.Code, message.WarnClock.Code, message.WarnDiskLow.Code}
 	for name, sensor := range r.health.Sensors {
@@ -147,4 +149,11 @@ func (e *checker) checkConsole() Check {
 		defer listener.Close()
 	}
 	return passed(name, "%s", api.Listen)
+}
+
+// unsearchableFlags returns what the agent would say if it held flags and no key to look them up.
+func (e *checker) unsearchableFlags() []message.Warning {
+	key, _ := e.config.ReferenceKey() // Another check reports a bad one.
+	_, warnings := advance.Open(e.config.StateDir, key, func() clock.Reading { return e.now }).Health()
+	return slices.DeleteFunc(warnings, func(w message.Warning) bool { return w.Code != message.WarnUnsearchable.Code })
 }

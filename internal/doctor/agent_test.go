@@ -14,6 +14,7 @@ import (
 
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/service"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
@@ -35,7 +36,7 @@ func (b *booth) run(console, rest string) (*agent.Agent, string) {
 	ctx, stop := context.WithCancel(b.Context())
 	ready, ended := make(chan *agent.Agent, 1), make(chan error, 1)
 	go func() {
-		ended <- agent.Screen(ctx, cfg, agent.Options{Version: "test"}, func(a *agent.Agent) { ready <- a })
+		ended <- agent.Screen(ctx, cfg, agent.Options{Options: lane.Options{Version: "test"}}, func(a *agent.Agent) { ready <- a })
 	}()
 	select {
 	case err := <-ended:
@@ -74,12 +75,12 @@ func TestARunningAgentIsAskedAndLeftInPeace(t *testing.T) {
 	if n := bytes.Count(m.Log(), []byte(" as yyc:lane-1 ")); n != 1 || !slices.Equal(before, b.stateFiles()) {
 		t.Errorf("the agent connected %d times, and its folder went from %v to %v", n, before, b.stateFiles())
 	}
-	if slices.ContainsFunc(a.Health().Warnings, func(w message.Warning) bool { return w.Code == "twin" }) {
+	if slices.ContainsFunc(a.Monitor.Health().Warnings, func(w message.Warning) bool { return w.Code == "twin" }) {
 		t.Error("the doctor was taken for a twin")
 	}
 
 	// A config that says nothing of the agent must not lead to its devices.
-	a.RejectConfig(errors.New("the file is empty"), "")
+	a.Lane.RejectConfig(errors.New("the file is empty"), "")
 	b.options.ServiceState = b.path("state")
 	b.examine("", "config", "sensor.uwb", "warning.config_rejected").says("service", "running")
 }

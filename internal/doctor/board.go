@@ -14,9 +14,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/clock"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/health"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/portrait"
 	"example.org/edge-agent/uplink"
@@ -59,7 +60,7 @@ func (e *checker) checkModel() Check {
 	if !e.valid(name) {
 		return blocked(name, configName)
 	}
-	if _, err := agent.LoadModel(e.config.Model); err != nil {
+	if _, err := config.LoadModel(e.config.Model); err != nil {
 		return failed(name, err.Error(), "Mend it with the help of 'edge-agent model check', or take the key out to use the built-in model.")
 	}
 	own := cmp.Or(e.config.Model, "the built-in one")
@@ -99,14 +100,14 @@ func (e *checker) checkDisk() Check {
 		return failed(name, fmt.Sprintf("cannot write to %s: %v", folder, err),
 			"Run this with sudo, or set state_dir to a folder that can be written. A card that has turned read-only needs replacing.")
 	}
-	if low := central.DiskWarnings(folder); len(low) > 0 {
+	if low := health.DiskWarnings(folder); len(low) > 0 {
 		return fromWarning(name, low[0])
 	}
 	free := fmt.Sprintf("%d MiB are free for %s", disk.Bavail*uint64(disk.Bsize)>>20, e.config.StateDir)
 	if health := e.agent.health; health != nil {
 		return passed(name, "%s; undelivered records: %d", free, health.Journal.Undelivered)
 	}
-	dir := central.JournalDir(e.config.StateDir)
+	dir := journal.DirIn(e.config.StateDir)
 	if files, _ := os.ReadDir(dir); len(files) == 0 || e.agent.possible {
 		return passed(name, "%s", free)
 	}

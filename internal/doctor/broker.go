@@ -13,7 +13,7 @@ import (
 
 	"github.com/eclipse/paho.mqtt.golang/packets"
 
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/health"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )
@@ -74,7 +74,7 @@ func (e *checker) checkLoginFiles() Check {
 		return failed(stepFiles, err.Error(), "Put the file in place, or mend its name under broker. A certificate must belong to its key.")
 	}
 	expiry, _ := broker.CertificateExpiry() // Its files have just been read.
-	switch warnings := central.CertificateWarnings(broker, e.now.Time); {
+	switch warnings := health.CertificateWarnings(broker, e.now.Time); {
 	case expiry.IsZero():
 		return passed(stepFiles, "readable")
 	case e.now.Time.After(expiry):

@@ -19,6 +19,7 @@ import (
 
 	"example.org/edge-agent/internal/clock"
 	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/remote"
 	"example.org/edge-agent/internal/yamlfile"
 	"example.org/edge-agent/uplink/message"
 )
@@ -71,7 +72,7 @@ func Examine(ctx context.Context, options Options) *Report {
 	e.config.Sensors.PrepareBuses()
 	serviceCheck := e.findAgent(ctx, configCheck.OK)
 	clockCheck := e.readClock()
-	e.updates = e.config.SavedUpdates(e.config.StateDir, e.address())
+	e.updates = remote.SavedUpdates(e.config)
 
 	var sensorChecks, brokerChecks []Check
 	var slow sync.WaitGroup

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/sensors"
 )
 
@@ -120,8 +120,8 @@ func (e *checker) checkPermissions(who account) Check {
 	}
 	demand(e.devices(), unix.R_OK|unix.W_OK, sensors.Denied.Fix())
 	demand(append(e.files(), secrets...), unix.R_OK, "Give the files to that user's group with chgrp, and let the group read them with chmod g+rX.")
-	demand(withEntries(central.JournalDir(c.StateDir)), unix.R_OK|unix.W_OK,
-		fmt.Sprintf("An agent was run as another user. Run 'chown -R %s %s'.", who.name, central.JournalDir(c.StateDir)))
+	demand(withEntries(journal.DirIn(c.StateDir)), unix.R_OK|unix.W_OK,
+		fmt.Sprintf("An agent was run as another user. Run 'chown -R %s %s'.", who.name, journal.DirIn(c.StateDir)))
 	if len(denied) > 0 {
 		return failed(name, fmt.Sprintf("the user %s may not open %s", who.name, strings.Join(denied, ", ")), strings.Join(slices.Compact(remedies), " "))
 	}

@@ -4,6 +4,7 @@ package durable
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -70,4 +71,16 @@ func Prepare(dir string) error {
 		}
 	}
 	return err
+}
+
+// WriteJSON is [WriteFile] for a value, in a folder that only its caller writes.
+func WriteJSON[T any](path string, value T) error {
+	text, err := json.Marshal(value)
+	if err == nil {
+		err = Prepare(filepath.Dir(path))
+	}
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, text)
 }

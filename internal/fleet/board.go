@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/durable"
+	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/textfile"
 )
 
@@ -119,7 +119,7 @@ func (b *Board) separateClone() error {
 
 func (b *Board) setStateAside() error {
 	const prefix = "copied-"
-	if _, err := os.Stat(central.JournalDir(b.StateDir)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(journal.DirIn(b.StateDir)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	entries, err := os.ReadDir(b.StateDir)

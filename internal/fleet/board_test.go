@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/reasoner/csvfile"
@@ -67,8 +66,8 @@ func newBoard(t *testing.T, kit string) *Board {
 
 // useJournal gives a board a journal with undelivered records.
 func useJournal(b *Board) *journal.Log {
-	check(os.CopyFS(central.JournalDir(b.StateDir), os.DirFS("../journal/testdata/format1")))
-	return must(journal.Inspect(central.JournalDir(b.StateDir)))
+	check(os.CopyFS(journal.DirIn(b.StateDir), os.DirFS("../journal/testdata/format1")))
+	return must(journal.Inspect(journal.DirIn(b.StateDir)))
 }
 
 func TestAKitBecomesAConfigAKeyAndARequest(t *testing.T) {
@@ -122,7 +121,7 @@ func TestANewNameNeedsADeliveredJournalAndGetsANewKey(t *testing.T) {
 	if _, err := b.Provision(); err == nil || !strings.Contains(err.Error(), "delivered its records") || read(b.ConfigDir, keyFile) != key {
 		t.Fatal("renamed with records waiting:", err)
 	}
-	check(os.RemoveAll(central.JournalDir(b.StateDir)))
+	check(os.RemoveAll(journal.DirIn(b.StateDir)))
 	must(b.Provision())
 	if got := list(b.BootDir); got != "edge-agent.log lane-2.csr" || read(b.ConfigDir, keyFile) == key {
 		t.Errorf("kept its key, or the boot partition holds %s", got)
@@ -142,7 +141,7 @@ func TestOnlyACopiedCardLeavesItsJournalAndKey(t *testing.T) {
 	write(b.BootDir, KitFile, kitOf(t, "lane-2"))
 	must(b.Provision())
 	aside, rest, _ := strings.Cut(list(b.StateDir), " ")
-	kept := must(journal.Inspect(central.JournalDir(filepath.Join(b.StateDir, aside))))
+	kept := must(journal.Inspect(journal.DirIn(filepath.Join(b.StateDir, aside))))
 	if rest != "hardware" || kept.Extent().Last != original.Extent().Last || read(b.ConfigDir, keyFile) == key {
 		t.Errorf("the copy has %s, and the key is the same: %t", list(b.StateDir), read(b.ConfigDir, keyFile) == key)
 	}

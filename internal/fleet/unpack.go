@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/textfile"
@@ -94,7 +93,7 @@ func (b *Board) try(kit Kit, name string) (message.Address, error) {
 // checkRename refuses a new name while records wait under the old one: only the
 // old login can deliver them.
 func (b *Board) checkRename(to message.Address) error {
-	log, err := journal.Inspect(central.JournalDir(b.StateDir))
+	log, err := journal.Inspect(journal.DirIn(b.StateDir))
 	if err != nil || log.Address() == to {
 		return nil // The agent makes or mends its journal.
 	}

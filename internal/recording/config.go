@@ -25,7 +25,8 @@ const configHeader = `# Replays this recording: edge-agent run --once --config c
 // without its ties to the outside.
 func saveConfig(booth *config.Config, dir string, recorded func(frame.Sensor) bool) error {
 	c, usual := *booth, config.Default()
-	c.StateDir, c.Config, c.Console = usual.StateDir, usual.Config, usual.Console
+	c.StateDir, c.Journal, c.Console = usual.StateDir, usual.Journal, usual.Console
+	c.Broker, c.ReferenceKeyFile, c.TrustedKeysFile = usual.Broker, "", ""
 	c.Console.Listen = console.Off
 	c.Sensors = replaying(booth.Sensors, recorded)
 

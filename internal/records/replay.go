@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/uplink/message"
@@ -35,7 +35,7 @@ type Totals struct {
 }
 
 // Replay computes each summary again from its evidence, and passes on how the two compare.
-func Replay(each Source, replayer *agent.Replayer, visit func(Comparison) error) (n Totals, err error) {
+func Replay(each Source, replayer *booth.Replayer, visit func(Comparison) error) (n Totals, err error) {
 	err = each(func(record journal.Record) error {
 		stored, err := record.Message()
 		if err != nil || stored.Summary == nil {
@@ -47,7 +47,7 @@ func Replay(each Source, replayer *agent.Replayer, visit func(Comparison) error)
 		}
 		c := Comparison{
 			stored.Seq, again.Crossing, sameSummary(stored.Summary, &again),
-			again.Recommendation != stored.Summary.Recommendation, agent.EarlierRules(stored.Summary, &again), *stored.Summary, again,
+			again.Recommendation != stored.Summary.Recommendation, booth.EarlierRules(stored.Summary, &again), *stored.Summary, again,
 		}
 		if n.Replayed++; c.Changed {
 			n.Changed++

@@ -108,7 +108,7 @@ func keep(dir string, text []byte) error {
 func (s *service) reject(a *agent.Agent, cause error) {
 	if cause != nil {
 		s.log.Error("the config is rejected; the last good one holds", "error", cause)
-		a.RejectConfig(cause, config.WatchlistIn(s.path))
+		a.Lane.RejectConfig(cause, config.WatchlistIn(s.path))
 	}
 }
 
@@ -126,7 +126,7 @@ func (s *service) awaitReload(ctx context.Context, a *agent.Agent) bool {
 			continue
 		}
 		s.log.Info("reloading once the booth is between crossings")
-		return a.Finish(ctx) == nil
+		return a.Lane.Finish(ctx) == nil
 	}
 }
 
@@ -152,13 +152,13 @@ func feedWatchdog(ctx context.Context, a *agent.Agent) {
 		return
 	}
 	ticks := time.Tick(limit / 4)
-	for before := a.Now(); ; {
+	for before := a.Lane.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
-		if now := a.Now(); now > before {
+		if now := a.Lane.Now(); now > before {
 			before = now
 			notify(daemon.SdNotifyWatchdog)
 		}

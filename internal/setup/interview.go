@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
@@ -33,7 +33,7 @@ type Interview struct {
 func (v *Interview) Complete(p *Plan) error {
 	v.lines = bufio.NewScanner(v.In)
 	v.text("site", "Site's name", &p.Site, "local", message.CheckName)
-	v.text("booth", "Booth's name", &p.Booth, "lane-1", central.CheckBooth)
+	v.text("booth", "Booth's name", &p.Booth, "lane-1", config.CheckBooth)
 	v.broker(&p.Broker)
 	for sensor := range frame.NumSensors {
 		if !v.Settled(sensor.String()) {

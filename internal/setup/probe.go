@@ -10,8 +10,8 @@ import (
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/clock"
+	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/sensors"
 )
 
@@ -25,7 +25,7 @@ type Bus interface {
 // while an agent is using stateDir.
 func OpenIdleI2C(stateDir string) func(number int) (Bus, error) {
 	return func(number int) (Bus, error) {
-		inUse, err := central.InUse(stateDir)
+		inUse, err := journal.InUse(stateDir)
 		if inUse {
 			err = errors.New("the service is running and may be using the bus")
 		}

@@ -50,6 +50,6 @@ func (h *heatArray) sense(a *agent.Agent, now frame.Time) {
 	if h.delivers(a, now) {
 		h.room.ScaleNoise(h.world.noiseOf(frame.ThermalSensor))
 		h.room.Render(&h.image, now, h.world.bodies(now))
-		a.Thermal(&h.image)
+		a.Sensors.Thermal(&h.image)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception"
@@ -132,7 +133,7 @@ func (c *camera) sense(a *agent.Agent, now frame.Time) {
 		return
 	}
 	if report, ok := c.picture(now); ok {
-		agent.Observe(a, report)
+		lane.Observe(a.Sensors, report)
 	}
 }
 

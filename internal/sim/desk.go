@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/central"
+	"example.org/edge-agent/internal/advance"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/uplink/message"
 )
@@ -23,20 +23,20 @@ type advanceDesk struct {
 
 func (d *advanceDesk) announce(t *people.Traveller) { d.expected.Store(t) }
 
-func (d *advanceDesk) lookUp(scanned frame.Document) (message.AdvanceEntry, central.AdvanceStatus) {
+func (d *advanceDesk) lookUp(scanned frame.Document) (message.AdvanceEntry, advance.Status) {
 	t := d.expected.Load()
 	if t == nil || t.Advance == people.Unannounced {
-		return message.AdvanceEntry{}, central.AdvanceNone
+		return message.AdvanceEntry{}, advance.None
 	}
 	zone := t.Document.Zone
 	entry := message.AdvanceEntry{Reference: message.Reference([]byte(ReferenceKey), zone.Issuer, zone.Number, zone.Birth), Level: message.AdvanceCleared, Leaked: d.leaked}
 	if entry.Reference != message.Reference([]byte(ReferenceKey), scanned.Issuer, scanned.Number, scanned.Birth) {
-		return message.AdvanceEntry{}, central.AdvanceNone
+		return message.AdvanceEntry{}, advance.None
 	}
 	if t.Advance == people.Flagged {
 		entry.Level = message.AdvanceFlagged
 	}
-	return entry, central.AdvanceFound
+	return entry, advance.Found
 }
 
 // deskClock is a wall clock that can be believed: the machine's or, if it has a

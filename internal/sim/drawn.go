@@ -8,6 +8,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception"
@@ -76,7 +77,7 @@ func (d *drawnHeat) sense(a *agent.Agent, now frame.Time) {
 			report.Warming = perception.Observe(d.world.visit.Warming(now)+misjudged, weakQuality)
 		}
 	}
-	agent.Observe(a, report)
+	lane.Observe(a.Sensors, report)
 }
 
 // drawnRadar reports what the radar's analyser would.
@@ -115,7 +116,7 @@ func (d *drawnRadar) sense(a *agent.Agent, now frame.Time) {
 			report.Sway = perception.Observe(frame.Metres(p.Sway*math.Exp(people.SwayError*d.noise()*quirk(p, swayQuirk))), 1)
 		}
 	}
-	agent.Observe(a, report)
+	lane.Observe(a.Sensors, report)
 }
 
 // object returns the evidence of a detector whose score is normal, and moves
@@ -158,5 +159,5 @@ func (d *drawnVoice) sense(a *agent.Agent, now frame.Time) {
 		}
 		d.baseline = v
 	}
-	agent.Observe(a, answer)
+	lane.Observe(a.Sensors, answer)
 }

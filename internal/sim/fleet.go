@@ -50,7 +50,7 @@ func (f *Fleet) Run(ctx context.Context, travellers int) error {
 		return f.flush(ctx)
 	}
 	for _, lane := range f.Lanes {
-		lane.Agent.Stop()
+		lane.Agent.Lane.Stop()
 	}
 	last, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastDelivery)
 	defer cancel()

@@ -48,7 +48,7 @@ func (g *gauge) delivers(a *agent.Agent, now frame.Time) bool {
 		condition, fault = frame.Degraded, sensors.Fault{Code: sensors.Losing, Text: "it loses one frame in five"}
 	}
 	g.state.Condition, g.state.Fault = condition, fault
-	g.world.tell(a, now, g.state)
+	g.world.tell(a.Sensors, now, g.state)
 	if trouble == Dead || trouble == Frozen || trouble == Flaky && g.rand.Float64() < flakyLoss {
 		g.state.Dropped++
 		return false

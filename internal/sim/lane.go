@@ -18,6 +18,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/uplink/message"
@@ -75,8 +76,11 @@ func NewLane(options Options, number int) (*Lane, error) {
 	l.host = host{world: &l.world, rand: rand.New(source(hostStream))}
 	ids := source(boothStream)
 	l.assembly = agent.Options{
-		Version: options.Version, Log: options.Log, OnSummary: options.OnSummary, Volatile: options.Volatile,
-		Random: ids, Faces: l.camera, Controls: &l.world, Clock: l.clock, Advance: l.advance.lookUp,
+		Options: lane.Options{
+			Version: options.Version, Log: options.Log, OnSummary: options.OnSummary, Volatile: options.Volatile,
+			Random: ids, Faces: l.camera, Advance: l.advance.lookUp,
+		},
+		Devices: &l.world, Clock: l.clock,
 	}
 	if options.Adjust != nil {
 		options.Adjust(cfg, &l.assembly)
@@ -86,7 +90,7 @@ func NewLane(options Options, number int) (*Lane, error) {
 	}
 
 	// A journal that is kept must not get the same crossing ids again.
-	earlier, err := l.Agent.Recent()
+	earlier, err := l.Agent.Host.Recent()
 	if err != nil {
 		return nil, errors.Join(err, l.Agent.Close())
 	}
@@ -192,13 +196,13 @@ func (l *Lane) step(ctx context.Context) error {
 	for _, s := range w.senses {
 		s.sense(l.Agent, l.now)
 	}
-	l.Agent.Tick(l.now)
+	l.Agent.Sensors.Tick(l.now)
 	l.host.now = l.now
 	if w.previous != nil {
 		w.previous.Step(l.now)
 	}
 	w.visit.Step(l.now)
-	state, _ := l.Agent.Watch()
+	state, _ := l.Agent.Lane.Watch()
 	l.mode = state.Mode
 	l.host.follow(state)
 	if l.host.err != nil {

@@ -45,7 +45,7 @@ func play(t *testing.T, options Options, travellers int) (p played) {
 	if len(p.summaries) != travellers {
 		t.Fatalf("%d summaries for %d travellers", len(p.summaries), travellers)
 	}
-	p.health = lane.Agent.Health()
+	p.health = lane.Agent.Monitor.Health()
 	return p
 }
 
@@ -187,7 +187,7 @@ func TestPeoplePassAManualBoothBy(t *testing.T) {
 		// The officer hands the booth back once two people have been turned away.
 		OnStep: func(frame.Time) {
 			if lane.host.visits == 2 && !lane.host.refused {
-				if err := lane.Agent.SetManual(false, "test"); err != nil {
+				if err := lane.Agent.Host.SetManual(false, "test"); err != nil {
 					t.Error(err)
 				}
 			}
@@ -197,7 +197,7 @@ func TestPeoplePassAManualBoothBy(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer lane.Agent.Close()
-	if err := lane.Agent.SetManual(true, "test"); err != nil {
+	if err := lane.Agent.Host.SetManual(true, "test"); err != nil {
 		t.Fatal(err)
 	}
 	if err := lane.Play(t.Context(), 1); err != nil || lane.host.visits < 3 || summaries != 1 {

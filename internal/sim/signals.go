@@ -39,7 +39,7 @@ func (s signals) sense(a *agent.Agent, now frame.Time) {
 		if first.due() > now {
 			return
 		}
-		first.deliver(a)
+		first.deliver(a.Sensors)
 	}
 }
 

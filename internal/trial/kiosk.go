@@ -15,6 +15,7 @@ import (
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -56,13 +57,13 @@ func Open(files config.Face, fps frame.Hertz) (_ *Kiosk, err error) {
 	cfg, err := config.Parse(filepath.Join(k.state, "config.yaml"), []byte("sensors: {camera: {driver: v4l2, device: /dev/video0}}"))
 	if err == nil {
 		cfg.Face, cfg.Console.Listen, k.timeout = files, console.Off, cfg.Screening.Timeout
-		k.agent, err = agent.New(cfg, agent.Options{Volatile: true, OnSummary: func(_ message.Header, s *message.Summary) { k.summary = new(*s) }})
+		k.agent, err = agent.New(cfg, agent.Options{Options: lane.Options{Volatile: true, OnSummary: func(_ message.Header, s *message.Summary) { k.summary = new(*s) }}})
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(k.state))
 	}
-	k.agent.Condition(0, frame.CameraSensor, frame.Working)
-	if err := k.agent.SetTime(time.Now()); err != nil {
+	k.agent.Sensors.Condition(0, frame.CameraSensor, frame.Working)
+	if err := k.agent.Host.SetTime(time.Now()); err != nil {
 		return nil, errors.Join(err, k.Close())
 	}
 	return k, nil
@@ -82,13 +83,13 @@ func (k *Kiosk) Cross(ctx context.Context, c Case) (Result, error) {
 		return Result{}, err
 	}
 	k.summary = nil
-	state, err := k.agent.Apply(booth.Begin{})
+	state, err := k.agent.Host.Apply(booth.Begin{})
 	if err != nil {
 		return Result{}, err
 	}
 	began, document := k.now, k.document(state.Crossing, portrait)
-	if err := k.agent.HandIn(document); errors.Is(err, console.ErrBadInput) {
-		_, ended := k.agent.Apply(booth.End{Crossing: state.Crossing})
+	if err := k.agent.Host.HandIn(document); errors.Is(err, console.ErrBadInput) {
+		_, ended := k.agent.Host.Apply(booth.End{Crossing: state.Crossing})
 		return Result{}, cmp.Or(ended, k.clear(), fmt.Errorf("%s: %w: %w", c.Portrait, ErrPortrait, err))
 	} else if err != nil {
 		return Result{}, err
@@ -140,12 +141,12 @@ func (k *Kiosk) show(ctx context.Context, f footage, document console.Document) 
 		}
 		picture, shownFor := f.at(n)
 		picture.Time = k.now
-		k.agent.Picture(&picture)
+		k.agent.Sensors.Picture(&picture)
 		k.now = k.now.Add(shownFor)
-		k.agent.Tick(k.now)
-		if state, _ := k.agent.Watch(); state.Prompt != nil && state.Prompt.Code == "scan_again" && *state.Prompt != answered {
+		k.agent.Sensors.Tick(k.now)
+		if state, _ := k.agent.Lane.Watch(); state.Prompt != nil && state.Prompt.Code == "scan_again" && *state.Prompt != answered {
 			answered = *state.Prompt
-			if err := k.agent.HandIn(document); err != nil {
+			if err := k.agent.Host.HandIn(document); err != nil {
 				return err
 			}
 		}
@@ -159,9 +160,9 @@ func (k *Kiosk) show(ctx context.Context, f footage, document console.Document) 
 // clear has an officer take a referred traveller aside, and leaves the booth empty for a while.
 func (k *Kiosk) clear() (err error) {
 	if s := k.summary; s != nil && s.Recommendation == message.Refer {
-		err = k.agent.Decide(message.Outcome{Crossing: s.Crossing, Officer: "trial", Source: message.FromConsole, Decision: message.Secondary})
+		err = k.agent.Host.Decide(message.Outcome{Crossing: s.Crossing, Officer: "trial", Source: message.FromConsole, Decision: message.Secondary})
 	}
 	k.now = k.now.Add(time.Minute)
-	k.agent.Tick(k.now)
+	k.agent.Sensors.Tick(k.now)
 	return err
 }

@@ -85,3 +85,13 @@ var (
 	WarnUnsearchable   = warningKind("advance_unsearchable", Critical, inText, "Set reference_key_file to the site's key.")
 	WarnFlagsDropped   = warningKind("advance_unsearchable", Critical, inText, "Publish that batch within the limits, or clear its topic.")
 )
+
+// Warnings collects those that are raised.
+type Warnings []Warning
+
+// AddIf adds a warning of some kind, if it is raised.
+func (w *Warnings) AddIf(raised bool, kind WarningKind, format string, args ...any) {
+	if raised {
+		*w = append(*w, kind.New(format, args...))
+	}
+}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/analyst"
 	"example.org/edge-agent/internal/booth/estimator"
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/config"
 )
 
 func loadCrossings(cmd *cobra.Command, paths []string) ([]analyst.Crossing, error) {
@@ -68,7 +68,7 @@ func (l *learnedEstimator) rows(t *cli.Table) {
 
 // EvaluateEstimator is "estimate evaluate".
 func EvaluateEstimator(cmd *cobra.Command, args []string) error {
-	e, err := agent.LoadEstimator(args[0])
+	e, err := config.LoadEstimator(args[0])
 	if err != nil {
 		return err
 	} else if e == nil {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/analyst"
 	"example.org/edge-agent/internal/booth/judge"
 	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn"
@@ -80,7 +80,7 @@ func (l *LearnModel) Run(cmd *cobra.Command, args []string) error {
 	if err := writePublic(l.Out, text); err != nil {
 		return err
 	}
-	if model, err := agent.LoadModel(l.Out); err == nil { // Not every network is a booth's.
+	if model, err := config.LoadModel(l.Out); err == nil { // Not every network is a booth's.
 		r.Model = model.Hash
 	}
 	return cli.Print(cmd, r, r.rows)

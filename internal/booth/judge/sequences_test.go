@@ -264,7 +264,7 @@ func (w *world) mishap(good scan) {
 		}
 	case 24:
 		w.note("the config is rejected for its watchlist")
-		w.agent.RejectConfig(errors.New("damaged"), filepath.Join(w.config.StateDir, "no such list"))
+		w.agent.Lane.RejectConfig(errors.New("damaged"), filepath.Join(w.config.StateDir, "no such list"))
 		w.listLost = true
 	default:
 		w.wait(pick(w, step, time.Second, 5*time.Second))
@@ -342,7 +342,7 @@ func (w *world) swipe(p *passport) {
 	w.note("the reader reads %s", p.zone.Number)
 	zone, before := p.zone, w.open()
 	zone.Time = w.time
-	w.agent.Document(&zone)
+	w.agent.Sensors.Document(&zone)
 	if before != nil {
 		before.swiped, before.strangerShown = true, false
 	}
@@ -392,7 +392,7 @@ func (w *world) restart(kill bool) {
 	}
 	w.note("restart, by a kill: %v", kill)
 	if *w.killed = kill; !kill {
-		w.agent.Stop()
+		w.agent.Lane.Stop()
 		w.settle()
 	}
 	_ = w.agent.Close() // A killed one cannot write.
@@ -410,7 +410,7 @@ func (w *world) command(c message.Command) bool {
 			v.erased = true // or not: it is enough that it may be.
 		}
 	}
-	reply := w.central.Execute(context.Background(), address, c)
+	reply, _ := w.central.Execute(context.Background(), address, c)
 	w.note("central: %s %s: %+v", c.Type, c.Crossing, reply)
 	w.settle()
 	return reply.OK

@@ -24,6 +24,7 @@ import (
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/signing"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception"
@@ -158,13 +159,15 @@ func (w *world) boot() {
 	w.camera.Reset()
 	var err error
 	w.agent, err = agent.New(w.config, agent.Options{
-		Faces: &w.camera, Clock: w.clock, Volatile: true, Random: rand.NewPCG(w.Uint64(), 0),
-		WrapFile:  func(f journal.File) journal.File { return mortalFile{f, killed} },
-		OnSummary: func(_ message.Header, s *message.Summary) { w.summaries = append(w.summaries, s) },
+		Options: lane.Options{
+			Faces: &w.camera, Volatile: true, Random: rand.NewPCG(w.Uint64(), 0),
+			OnSummary: func(_ message.Header, s *message.Summary) { w.summaries = append(w.summaries, s) },
+		},
+		Clock: w.clock, WrapFile: func(f journal.File) journal.File { return mortalFile{f, killed} },
 	})
 	w.check(err)
-	w.api, w.central = w.agent.Handler(), w.agent.Direct()
-	w.agent.Tick(w.time)
+	w.api, w.central = w.agent.Handler(), w.agent.Remote
+	w.agent.Sensors.Tick(w.time)
 	for _, sensor := range []frame.Sensor{frame.CameraSensor, frame.ThermalSensor} {
 		w.setSensor(sensor, !w.dead[sensor])
 	}
@@ -175,7 +178,7 @@ func (w *world) setSensor(sensor frame.Sensor, works bool) {
 	if v := w.open(); v != nil && !works && sensor == frame.ThermalSensor {
 		v.coldFor = 0
 	}
-	w.agent.Condition(w.time, sensor, map[bool]frame.Condition{true: frame.Working, false: frame.Failed}[works])
+	w.agent.Sensors.Condition(w.time, sensor, map[bool]frame.Condition{true: frame.Working, false: frame.Failed}[works])
 	w.settle()
 }
 
@@ -218,7 +221,7 @@ func (w *world) settle() {
 		w.advice[s.Recommendation]++
 	}
 	w.summaries = nil
-	state, _ := w.agent.Watch()
+	state, _ := w.agent.Lane.Watch()
 	if state.Mode == message.Screening && state.Crossing != w.crossing {
 		if w.open() != nil {
 			w.check(errors.New("a crossing without a summary"))
@@ -242,7 +245,7 @@ func (w *world) wait(d time.Duration) {
 	for end := w.time.Add(d); w.time < end; {
 		w.time = w.time.Add(step)
 		w.clock.Pass(step)
-		w.agent.Tick(w.time)
+		w.agent.Sensors.Tick(w.time)
 		w.settle()
 		people := count(w.standing != "") * (1 + count(w.follower))
 		if warm := people > 0 && !w.cold; !w.dead[frame.ThermalSensor] {
@@ -250,13 +253,13 @@ func (w *world) wait(d time.Duration) {
 			if warm {
 				heat.Face = middle
 			}
-			agent.Observe(w.agent, heat)
+			lane.Observe(w.agent.Sensors, heat)
 			w.settle()
 		}
 		if v := w.open(); v != nil && !w.dead[frame.CameraSensor] {
 			w.witness(v)
 			w.camera.report.Yaw = perception.Observe(w.turn(v), 1)
-			agent.Observe(w.agent, w.camera.look(w.time, w.standing, people))
+			lane.Observe(w.agent.Sensors, w.camera.look(w.time, w.standing, people))
 			w.settle()
 		}
 	}
@@ -359,7 +362,7 @@ func (p *passport) reference() message.Hash {
 }
 
 func (w *world) state() console.State {
-	state, _ := w.agent.Watch()
+	state, _ := w.agent.Lane.Watch()
 	return state
 }
 

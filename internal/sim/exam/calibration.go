@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/plot"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/reasoner"
@@ -14,7 +14,7 @@ import (
 
 // modelPriors returns the probability of each hazard before any finding.
 func modelPriors(path string) (priors [hazards]float64, err error) {
-	model, err := agent.LoadModel(path)
+	model, err := config.LoadModel(path)
 	if err != nil {
 		return priors, err
 	}

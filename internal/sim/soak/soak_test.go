@@ -101,7 +101,7 @@ func (s *soak) playRound() {
 
 // step follows each of the lane's.
 func (s *soak) step(frame.Time) {
-	state, _ := s.lane.Agent.Watch()
+	state, _ := s.lane.Agent.Lane.Watch()
 	if state.Mode == message.Screening {
 		s.ledger.began(state.Crossing, s.elapsed)
 	}
@@ -159,7 +159,7 @@ func (s *soak) settle() {
 			s.t.Fatalf("nobody proceeds any more: %+v", s.lastSummary.Reasons)
 		}
 	}
-	for name, sensor := range s.lane.Agent.Health().Sensors {
+	for name, sensor := range s.lane.Agent.Monitor.Health().Sensors {
 		if sensor.Driver != "" && sensor.Status != frame.Working.String() {
 			s.t.Errorf("the %s sensor has not come back: %+v", name, sensor)
 		}

@@ -14,7 +14,6 @@ import (
 	"example.org/edge-agent/configs"
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/central"
 	"example.org/edge-agent/internal/config"
 	"example.org/edge-agent/internal/journal"
 	"example.org/edge-agent/internal/signing"
@@ -110,7 +109,7 @@ func (s *station) direct() uplink.Broker {
 }
 
 func (s *station) journal() *journal.Log {
-	log, err := journal.Inspect(central.JournalDir(s.stateDir))
+	log, err := journal.Inspect(journal.DirIn(s.stateDir))
 	s.check(err)
 	return log
 }
@@ -119,7 +118,7 @@ func (s *station) serve() { s.stopServing = inBackground(s.t, s.lane.Agent.Run) 
 
 // stop ends the agent as a signal or a reload does.
 func (s *station) stop() {
-	s.lane.Agent.Stop()
+	s.lane.Agent.Lane.Stop()
 	s.stopServing()
 	if err := s.lane.Agent.Close(); s.disk.sound() {
 		s.check(err)

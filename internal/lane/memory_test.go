@@ -1,0 +1,207 @@
+package lane_test
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/lane"
+	"example.org/edge-agent/internal/signing"
+	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/perception"
+	"example.org/edge-agent/uplink/message"
+)
+
+var cleared = console.DecisionRequest{Officer: "7", Decision: message.Cleared}
+
+func TestARefutationOutlastsACancelAndTheNextCrossing(t *testing.T) {
+	for reason, edit := range map[string]func(*console.DocumentRequest){"chip_failed": chip("failed"), "face_mismatch": portraitOf(otherPortrait)} {
+		for _, next := range []string{"/cancel", ""} {
+			k := startKiosk(t, t.TempDir(), "", agent.Options{})
+			path := k.open()
+			if k.handIn(path, edit); next == "" {
+				k.open()
+			} else {
+				k.send("POST "+path+next, "")
+			}
+			k.expect(path, message.Refer, reason)
+		}
+	}
+}
+
+func TestAnotherPortraitDoesNotUndoAMismatch(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.handIn(path, portraitOf(otherPortrait))
+	k.handIn(path)
+	k.expect(path, message.Refer, "face_mismatch")
+}
+
+func TestAReferredPassportWaitsForAnOfficerOrADay(t *testing.T) {
+	for name, c := range map[string]struct {
+		happen func(k *kiosk, board *testenv.BoardClock, first, second string)
+		advice message.Recommendation
+	}{
+		"nothing":            {func(*kiosk, *testenv.BoardClock, string, string) {}, message.Refer},
+		"23 hours":           {func(_ *kiosk, board *testenv.BoardClock, _, _ string) { board.Pass(23 * time.Hour) }, message.Refer},
+		"a clock that leaps": {func(_ *kiosk, board *testenv.BoardClock, _, _ string) { board.Step(48 * time.Hour) }, message.Refer},
+		"25 hours":           {func(_ *kiosk, board *testenv.BoardClock, _, _ string) { board.Pass(25 * time.Hour) }, message.Proceed},
+		"the first decided": {func(k *kiosk, _ *testenv.BoardClock, first, _ string) {
+			call[console.Crossing](k, "POST "+first+"/decision", cleared)
+		}, message.Proceed},
+		"the second decided": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
+			call[console.Crossing](k, "POST "+second+"/decision", cleared)
+		}, message.Proceed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir, board := t.TempDir(), testenv.NewBoardClock()
+			k := startKiosk(t, dir, "", agent.Options{Clock: board})
+			first := k.cross("", otherPortrait)
+			k.stop()
+			k = startKiosk(t, dir, "", agent.Options{Clock: board})
+			second, another := k.cross("", ownPortrait), k.open()
+			k.expect(second, message.Refer, "earlier_referral")
+			k.handIn(another, zone(func(d *frame.Document) { d.Number = "ANOTHER" }))
+			k.expect(another, message.Proceed)
+			c.happen(k, board, first, second)
+			k.expect(k.cross("", ownPortrait), c.advice)
+		})
+	}
+}
+
+func TestALotIsRememberedAndAnUnknownProofIsNot(t *testing.T) {
+	dir := t.TempDir()
+	k := startKiosk(t, dir, "screening: {random_referrals: 1}", agent.Options{})
+	k.expect(k.cross("", nil), message.Refer, "no_portrait")
+	k.expect(k.cross("", ownPortrait), message.Refer, "random_referral")
+	k.stop()
+	k = startKiosk(t, dir, "", agent.Options{})
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestAChipThatCouldNotBeReadIsOwedOnTheNextTry(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.handIn(path, chip("unreadable"))
+	path = k.open()
+	k.handIn(path, chip("absent"))
+	k.handIn(path, chip("absent"))
+	k.expect(path, message.Refer, "chip_unreadable")
+	k.expect(k.cross("", ownPortrait), message.Proceed)
+}
+
+func TestADamagedMemoryOfReferralsHandsTheBoothToAnOfficer(t *testing.T) {
+	dir := t.TempDir()
+	k := startKiosk(t, dir, "", agent.Options{})
+	k.cross("", otherPortrait)
+	k.stop()
+	writeFile(t, dir, "state/referrals.json", `{"format": 1, "ke`)
+	for range 2 {
+		k = startKiosk(t, dir, "", agent.Options{})
+		if state, _ := k.Watch(); state.Mode != message.Manual || !strings.Contains(state.Why, "referrals") {
+			t.Errorf("state %+v", state)
+		}
+		k.stop()
+	}
+}
+
+func TestAKillDropsNeitherAHitNorTheWaitingTraveller(t *testing.T) {
+	dir := t.TempDir()
+	k := startKiosk(t, dir, "", agent.Options{})
+	path := k.open()
+	lane.Observe(k.Sink, perception.Face{Faces: perception.Observe(1, 1), Looks: 5, Hit: true, Entry: 42, Listed: perception.Observe[perception.LogRatio](8, 1)})
+	for range 2 { // First while it is open, and then while its traveller waits.
+		k.stop() // without Stop, as after a kill
+		k = startKiosk(t, dir, "", agent.Options{})
+		s := k.expect(path, message.Refer, "watchlist_hit", "restart")
+		state, _ := k.Watch()
+		if !strings.Contains(s.Reasons[0].Text, "entry 42") || state.Mode != message.Waiting || state.Crossing != s.Crossing || state.Result == nil {
+			t.Errorf("state %+v, reasons %v", state, s.Reasons)
+		}
+	}
+	k.Button(k.clock)
+	k.stop()
+	if state, _ := startKiosk(t, dir, "", agent.Options{}).Watch(); state.Mode != message.Idle {
+		t.Errorf("once decided: %+v", state)
+	}
+}
+
+func TestManualOutlastsARestartWhileTheJournalFails(t *testing.T) {
+	var failing atomic.Bool
+	dir := t.TempDir()
+	k := startKiosk(t, dir, "", agent.Options{WrapFile: func(f journal.File) journal.File { return failingFile{f, &failing} }})
+	before, err := os.Stat(filepath.Join(k.config.StateDir, "manual"))
+	must(t, err)
+	failing.Store(true)
+	call[console.State](k, "PUT /v1/manual", console.ManualRequest{Manual: new(true), Officer: "7"})
+	if after, err := os.Stat(filepath.Join(k.config.StateDir, "manual")); err != nil || !os.SameFile(before, after) || after.Size() != before.Size() {
+		t.Errorf("the switch needed room on the disk: %v", err)
+	}
+	failing.Store(false)
+	k.stop()
+	if state, _ := startKiosk(t, dir, "", agent.Options{}).Watch(); !strings.Contains(state.Why, "Officer 7") {
+		t.Errorf("state %+v", state)
+	}
+}
+
+func TestManualIsNotAcknowledgedUntilTheDiskHasIt(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	must(t, os.Remove(filepath.Join(k.config.StateDir, "manual")))
+	must(t, os.Mkdir(filepath.Join(k.config.StateDir, "manual"), 0o700))
+	for range 2 {
+		k.refused("PUT /v1/manual", `{"manual": true, "officer": "7"}`, "failed", "")
+	}
+	k.refused("POST /v1/crossings", "", "manual", "")
+	must(t, os.Remove(filepath.Join(k.config.StateDir, "manual")))
+	k.pass(time.Second)
+	k.stop()
+	if state, _ := startKiosk(t, k.dir, "", agent.Options{}).Watch(); !strings.Contains(state.Why, "Officer 7") {
+		t.Errorf("state %+v", state)
+	}
+}
+
+func TestAnErasureReachesTheOpenAndTheWaitingCrossing(t *testing.T) {
+	key, reference := signing.Generate(), message.Reference([]byte(referenceKey), passport.Issuer, passport.Number, passport.Birth)
+	for _, waiting := range []bool{false, true} {
+		dir := t.TempDir()
+		writeFile(t, dir, "site.pub", string(key.Public().PEM()))
+		k := keyedKiosk(t, dir, "trusted_keys_file: site.pub", agent.Options{})
+		k.publish(entry(passport.Number, "cleared"))
+		path := k.open()
+		if k.handIn(path, portraitOf(otherPortrait)); waiting {
+			k.expect(path, message.Refer)
+		}
+		to, erase := message.Address{Site: "yyc", Booth: "lane-1"}, message.Command{ID: "e", Type: message.Erase, Expires: time.Now().Add(time.Hour), Reference: reference}
+		erase.Signature = key.Sign(erase.Signed(to))
+		if reply, _ := k.Remote.Execute(t.Context(), to, erase); !reply.OK {
+			t.Fatalf("%+v", reply)
+		}
+		k.findInState(reference.String())
+		if !waiting {
+			k.handIn(path, portraitOf(otherPortrait))
+			k.expect(path, message.Refer)
+		}
+		k.findInState(reference.String())
+		k.Button(k.clock)
+		k.expect(k.cross("", ownPortrait), message.Proceed)
+	}
+}
+
+func (k *kiosk) findInState(secret string) {
+	k.t.Helper()
+	must(k.t, filepath.WalkDir(k.config.StateDir, func(path string, _ fs.DirEntry, err error) error {
+		if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(secret)) {
+			k.t.Errorf("%s holds it", path)
+		}
+		return err
+	}))
+}

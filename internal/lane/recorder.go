@@ -1,0 +1,175 @@
+package lane
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"example.org/edge-agent/internal/booth"
+	"example.org/edge-agent/internal/clock"
+	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/durable"
+	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/referral"
+	"example.org/edge-agent/uplink/message"
+)
+
+// recorder writes what a lane must not forget: records, alerts, the open crossing's
+// note, undecided referrals and the switch to manual. What a failing disk does not
+// take waits here, in order.
+type recorder struct {
+	journal   *journal.Journal
+	referrals *referral.Store
+	manual    manualFile
+	onStored  func(message.Header, *message.Summary)
+
+	records []*booth.Record
+	alerts  []message.Alert
+	noted   booth.NoteVersion
+	ended   []*endedCrossing // the latest
+
+	summaries map[message.Recommendation]uint64 // since the start
+	spent     time.Duration                     // by their travellers
+}
+
+// newRecorder hands the booth to an officer if referrals may have been forgotten.
+func newRecorder(stateDir string, j *journal.Journal, volatile bool, onStored func(message.Header, *message.Summary)) (_ *recorder, err error) {
+	r := &recorder{journal: j, onStored: onStored, summaries: map[message.Recommendation]uint64{}}
+	if r.manual, err = openManual(stateDir, volatile); err != nil {
+		return nil, err
+	}
+	write := durable.WriteFile
+	if volatile {
+		write = func(path string, content []byte) error { return os.WriteFile(path, content, 0o600) }
+	}
+	r.referrals, err = referral.Open(filepath.Join(stateDir, "referrals.json"), write, r.moment())
+	if !errors.Is(err, referral.ErrDamaged) {
+		return r, err
+	}
+	r.manual.why, r.manual.unsaved = "The list of undecided referrals was damaged, so the booth would not know a traveller who tries again. "+
+		"Deal with the referrals of the last 24 hours, and put it back in service.", true
+	r.alert(message.Alert{Code: "manual", Text: r.manual.why})
+	return r, nil
+}
+
+func (r *recorder) moment() referral.Moment {
+	m := referral.Moment{Running: r.journal.Running()}
+	if now := r.journal.Clock().Now(); now.Source == clock.Network {
+		m.Network = now.Time
+	}
+	return m
+}
+
+func (r *recorder) add(record *booth.Record) {
+	r.referrals.Add(record, r.moment())
+	r.keepEnded(record)
+	r.records = append(r.records, record)
+}
+
+// maxUnsavedAlerts bounds the alerts that wait for a failing disk.
+const maxUnsavedAlerts = 64
+
+func (r *recorder) alert(alert message.Alert) {
+	r.alerts = append(r.alerts[max(0, len(r.alerts)+1-maxUnsavedAlerts):], alert)
+}
+
+// save writes all that waits. A referral is remembered first, so that no crash leaves
+// its summary without that.
+func (r *recorder) save() error {
+	if err := cmp.Or(r.manual.save(), r.referrals.Save()); err != nil {
+		return err
+	}
+	for len(r.records) > 0 {
+		summary := &r.records[0].Summary
+		data, err := json.Marshal(&r.records[0].Evidence)
+		if err != nil {
+			return err
+		}
+		header, err := r.journal.AppendSummary(*summary, message.Evidence{Model: summary.Model, Data: data})
+		if err != nil {
+			return err
+		}
+		r.records = slices.Delete(r.records, 0, 1)
+		r.summaries[summary.Recommendation]++
+		r.spent += time.Duration(math.Round(summary.Seconds*1000)) * time.Millisecond
+		r.onStored(header, summary)
+	}
+	for ; len(r.alerts) > 0; r.alerts = r.alerts[1:] {
+		if _, err := r.journal.AppendAlert(r.alerts[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// forget drops a traveller's reference from all that is in memory.
+func (r *recorder) forget(reference string) {
+	for _, record := range r.records {
+		if record.Summary.Reference == reference {
+			record.Summary.Reference = ""
+		}
+	}
+	for _, ended := range r.ended {
+		if ended.reference == reference {
+			ended.reference = ""
+		}
+	}
+}
+
+// noteOpen lets the next run issue the open crossing's summary, with all that was
+// found against the traveller, if this one dies. It waits for the disk only while
+// a proof is refuted.
+func (r *recorder) noteOpen(b *booth.Booth) error {
+	version := b.NoteVersion()
+	if version == r.noted {
+		return nil
+	}
+	if r.noted = version; b.Status().Mode != message.Screening {
+		return nil
+	}
+	note := b.Note()
+	data, err := json.Marshal(note)
+	if err = cmp.Or(err, r.journal.SetNote(note.Crossing, data)); err == nil && version.Refuted != 0 {
+		err = r.journal.SyncNote()
+	}
+	return cmp.Or(err, r.journal.Ready())
+}
+
+// interrupted returns the note of a crossing that the last run left open.
+func (r *recorder) interrupted() (note booth.Note, ok bool) {
+	data, ok := r.journal.Note()
+	_ = json.Unmarshal(data, &note) // It is referred on what can be read.
+	return note, ok
+}
+
+// lastReferred returns the latest summary and its age, if it refers and is undecided.
+func (r *recorder) lastReferred() (*message.Summary, time.Duration) {
+	const depth = 16                                           // allows for decisions on earlier crossings since
+	recent, _ := journal.LatestCrossings(r.journal.Log, depth) // What cannot be read keeps nobody waiting.
+	var decided []string
+	for _, record := range slices.Backward(recent) {
+		switch s := record.Summary; {
+		case record.Outcome != nil:
+			decided = append(decided, record.Outcome.Crossing)
+		case s == nil || s.Recommendation != message.Refer || slices.Contains(decided, s.Crossing):
+			return nil, 0
+		default:
+			return s, max(r.journal.Clock().Now().Time.Sub(record.Time), 0)
+		}
+	}
+	return nil, 0
+}
+
+// find returns one of the last few thousand crossings.
+func (r *recorder) find(id string) (journal.Crossing, error) {
+	stored, err := journal.FindCrossing(r.journal.Log, id, journal.Recent)
+	if errors.Is(err, journal.ErrNoCrossing) {
+		err = console.ErrUnknownCrossing
+	}
+	return stored, err
+}

@@ -1,0 +1,99 @@
+package lane_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/uplink/message"
+)
+
+func TestAFailureCountsHoweverItsCallIsRefused(t *testing.T) {
+	mrz, err := json.Marshal(scanOf(nil).MRZ)
+	must(t, err)
+	for name, members := range map[string]string{
+		"a bad portrait":    `"chip": "failed", "portrait": "anVuaw=="`,
+		"bad base64":        `"portrait": "!", "chip": "failed"`,
+		"a huge portrait":   `"portrait": "` + strings.Repeat("A", 7<<20) + `", "chip": "failed"`,
+		"two spellings":     `"chip": "failed", "Chip": "passed"`,
+		"the same twice":    `"chip": "failed", "\u0063hip": "passed"`,
+		"capitals":          `"chip": "FAILED"`,
+		"an unknown member": `"chip_verdict": "failed"`,
+		"broken JSON":       `"chip": "failed",,`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			k := startKiosk(t, t.TempDir(), "", agent.Options{})
+			path := k.open()
+			if status := k.serve("POST "+path+"/document", fmt.Sprintf(`{"mrz": %s, %s}`, mrz, members)); status < 400 {
+				t.Errorf("status %d", status)
+			}
+			k.handIn(path)
+			k.expect(path, message.Refer, "chip_failed")
+		})
+	}
+}
+
+func TestAVerdictThatCannotBeReadIsAskedForAgain(t *testing.T) {
+	for again, advice := range map[bool]message.Recommendation{false: message.Refer, true: message.Proceed} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		path := k.open()
+		k.handIn(path)
+		k.refused("POST "+path+"/document", `{"chip": false}`, "bad_request", "chip")
+		if k.pass(time.Second); again {
+			k.handIn(path)
+		}
+		k.expect(path, advice)
+	}
+}
+
+func TestAStalledUploadHoldsUpNoCallButLetsNobodyProceed(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.handIn(path)
+	conn, err := net.Dial("tcp", strings.TrimPrefix(k.ConsoleURL(), "http://"))
+	must(t, err)
+	defer conn.Close()
+	_, err = fmt.Fprintf(conn, "POST %s/document HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: 5000000\r\n\r\n{\"portrait\": \"%s", path, strings.Repeat("A", 1<<20))
+	must(t, err)
+	testenv.Eventually(t, "the upload has begun", func() bool {
+		return call[console.Crossing](k, "GET "+path, nothing{}).Assessment.Proofs["host_heard"] == message.ProofUnknown
+	})
+	k.pass(20 * time.Second)
+	failed := scanOf(ownPortrait)
+	failed.Chip = "failed"
+	call[console.State](k, "POST "+path+"/document", failed)
+	k.expect(path, message.Refer, "chip_failed")
+}
+
+func TestAFailureAfterAProceedGetsARecordOfItsOwn(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.cross("t1", ownPortrait)
+	for range 2 {
+		k.refused("POST "+path+"/liveness", `{"verdict": "failed"}`, "not_open", "")
+	}
+	state, _ := k.Watch()
+	if state.Mode != message.Waiting || state.Result.Recommendation != message.Refer || len(call[[]console.Crossing](k, "GET /v1/crossings", nothing{})) != 2 {
+		t.Fatalf("state %+v", state)
+	}
+	if s := k.expect("/v1/crossings/"+state.Crossing, message.Refer, "host_liveness_failed", "late_finding"); s.Transaction != "t1" {
+		t.Errorf("transaction %q", s.Transaction)
+	}
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestAFailureAfterAReferralIsAddedToIt(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	call[console.State](k, "POST "+path+"/end", nothing{})
+	k.handIn(path, chip("failed"))
+	if recent := call[[]console.Crossing](k, "GET /v1/crossings", nothing{}); len(recent) != 1 || k.Remote.Status().Seq != 2 {
+		t.Errorf("%d summaries in %d records; want one, and an alert", len(recent), k.Remote.Status().Seq)
+	}
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
