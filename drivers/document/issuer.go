@@ -62,8 +62,8 @@ func oneApart(a, b string) bool {
 // lookalikes are the letters that a reader may take for each digit.
 var lookalikes = [10]string{0: "ODQ", 1: "ILT", 2: "Z", 4: "A", 5: "S", 6: "G", 7: "TZ", 8: "B"}
 
-// correctIssuer puts letters for digits, which no code has, if just one known
-// issuer looks like what was read.
+// correctIssuer replaces misread digits, which no issuer's code has, with letters.
+// It does so only if exactly one known issuer looks like what was read.
 func correctIssuer(read string) string {
 	if !strings.ContainsAny(read, "0123456789") {
 		return read

@@ -75,7 +75,7 @@ func ParseMRZ(text string) (frame.Document, error) {
 	if err := checkFields(doc); err != nil {
 		return frame.Document{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
-	doc.Checked = numberChecked && agrees(zone, birth) && agrees(zone, expiry) && l.closingDigitsAgree(zone)
+	doc.Checked = numberChecked && digitAgrees(zone, birth) && digitAgrees(zone, expiry) && l.closingDigitsAgree(zone)
 	return doc, nil
 }
 
@@ -89,7 +89,7 @@ func join(text string) (string, *layout, error) {
 		return "", nil, errors.New("it is empty")
 	}
 	for i, line := range lines {
-		if at := strings.IndexFunc(line, foreign); at >= 0 {
+		if at := strings.IndexFunc(line, isInvalid); at >= 0 {
 			return "", nil, fmt.Errorf("character %d of line %d is not a letter, a digit or <", at+1, i+1)
 		}
 	}
@@ -123,7 +123,7 @@ func (l *layout) documentNumber(zone string) (number string, checked bool) {
 	number = field.of(zone)
 	rest, _, _ := strings.Cut(l.spill.of(zone), string(filler))
 	if zone[field.to] != filler || len(rest) < 2 {
-		return number, agrees(zone, field)
+		return number, digitAgrees(zone, field)
 	}
 	rest, digit := rest[:len(rest)-1], rest[len(rest)-1]
 	// Issuers differ on whether the filler between the two parts counts.
@@ -137,11 +137,11 @@ func (l *layout) closingDigitsAgree(zone string) bool {
 	}
 	if l.personal != (span{}) {
 		unused := unfilled(zone[l.personal.from:l.personal.to+1]) == ""
-		if !unused && !agrees(zone, l.personal) {
+		if !unused && !digitAgrees(zone, l.personal) {
 			return false
 		}
 	}
-	return agrees(zone, l.composite...)
+	return digitAgrees(zone, l.composite...)
 }
 
 func checkFields(doc frame.Document) error {
@@ -160,8 +160,8 @@ func checkFields(doc frame.Document) error {
 	return nil
 }
 
-// agrees reports whether the digit that follows the fields is their check digit.
-func agrees(zone string, fields ...span) bool {
+// digitAgrees reports whether the digit that follows the fields is their check digit.
+func digitAgrees(zone string, fields ...span) bool {
 	return zone[fields[len(fields)-1].to] == checkDigit(gather(zone, fields))
 }
 
@@ -173,7 +173,8 @@ func gather(zone string, fields []span) string {
 	return text.String()
 }
 
-// checkDigit weighs the characters 7, 3, 1, 7, ...; A counts 10 and a filler 0.
+// checkDigit is that of Doc 9303: the sum of the characters, weighted 7, 3, 1, 7 and
+// so on, modulo 10. A counts 10, B 11, and a filler 0.
 func checkDigit(text string) byte {
 	sum := 0
 	for i, c := range text {
@@ -204,4 +205,4 @@ func filled(field string) string {
 
 func isLetter(c rune) bool { return 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' }
 
-func foreign(c rune) bool { return !isLetter(c) && (c < '0' || c > '9') && c != filler }
+func isInvalid(c rune) bool { return !isLetter(c) && (c < '0' || c > '9') && c != filler }

@@ -27,9 +27,9 @@ type Reader struct {
 	clock   drivers.Clock
 	framing Framing
 
-	buffer [256]byte
-	unread []byte
-	heard  frame.Time
+	buffer     [256]byte
+	unread     []byte
+	lastByteAt frame.Time
 
 	zone   [2 * longestZone]byte // a block so far; or the lines so far, all of one width, then the open line
 	closed int                   // bytes in that block or those lines
@@ -37,8 +37,8 @@ type Reader struct {
 	open   int // bytes in the open line, which may be more than were kept
 	block  block
 
-	spoilt   bool
-	spoiltAt frame.Time
+	garbled   bool
+	garbledAt frame.Time
 }
 
 // NewReader returns a reader of port, whose Read must return 0 and no error
@@ -56,14 +56,14 @@ func (r *Reader) Read(dst *frame.Document) error {
 			return nil
 		}
 		now := r.clock.Now()
-		if now.Sub(r.heard) > quietAfter {
+		if now.Sub(r.lastByteAt) > quietAfter {
 			if r.endLine(dst) {
 				return nil
 			}
 			r.abandon()
 		}
-		if r.spoilt && now.Sub(r.spoiltAt) > quietAfter {
-			r.spoilt = false
+		if r.garbled && now.Sub(r.garbledAt) > quietAfter {
+			r.garbled = false
 			return errBadSwipe
 		}
 		if now > deadline {
@@ -74,7 +74,7 @@ func (r *Reader) Read(dst *frame.Document) error {
 			return fmt.Errorf("document reader: %w", err)
 		}
 		if r.unread = r.buffer[:n]; n > 0 {
-			r.heard = r.clock.Now()
+			r.lastByteAt = r.clock.Now()
 		}
 	}
 }
@@ -97,8 +97,8 @@ func (r *Reader) finish(dst *frame.Document) bool {
 	if r.abandon(); err != nil {
 		return false
 	}
-	doc.Time = r.heard
-	*dst, r.spoilt = doc, false
+	doc.Time = r.lastByteAt
+	*dst, r.garbled = doc, false
 	return true
 }
 
@@ -113,8 +113,8 @@ func (r *Reader) abandon() {
 
 // markGarbled notes a bad swipe, to be reported unless a good zone follows at once.
 func (r *Reader) markGarbled() {
-	if !r.spoilt {
-		r.spoilt, r.spoiltAt = true, r.heard
+	if !r.garbled {
+		r.garbled, r.garbledAt = true, r.lastByteAt
 	}
 }
 

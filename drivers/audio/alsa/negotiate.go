@@ -31,7 +31,8 @@ const (
 	fastestRate = 192000
 )
 
-// negotiation narrows the configurations that a device offers.
+// negotiation narrows the configurations that a device offers, one parameter at
+// a time, with the kernel's HW_REFINE request.
 type negotiation struct {
 	node   drivers.Node
 	params hwParams
@@ -103,8 +104,8 @@ func negotiate(node drivers.Node, rate, channel int) (l layout, err error) {
 		}
 	}
 	// Left to itself, the kernel takes the fewest channels, the shortest period
-	// and the longest buffer. These two are only wishes: one wake-up for each
-	// block, and half a second in hand.
+	// and the longest buffer. These two limits are optional: one wake-up for each
+	// block, and a buffer of half a second.
 	n.limit(intervalPeriodTime, 1e6/blocksPerSecond, math.MaxUint32)
 	n.limit(intervalBufferTime, 0, 500_000)
 

@@ -23,7 +23,7 @@ const (
 	ioctlDequeue      = both | uint32(unsafe.Sizeof(buffer{}))<<devnode.SizeShift | group | 17
 	ioctlStreamOn     = devnode.Writes | 4<<devnode.SizeShift | group | 18
 	ioctlStreamOff    = devnode.Writes | 4<<devnode.SizeShift | group | 19
-	ioctlSetPace      = both | uint32(unsafe.Sizeof(streamParm{}))<<devnode.SizeShift | group | 22
+	ioctlSetParm      = both | uint32(unsafe.Sizeof(streamParm{}))<<devnode.SizeShift | group | 22
 )
 
 const (

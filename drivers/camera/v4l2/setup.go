@@ -87,9 +87,9 @@ const csiHint = "; a Raspberry Pi CSI camera needs the rpicam driver"
 
 func (c *Camera) setFrameRate() {
 	const scale = 1000
-	wish := streamParm{kind: c.kind, numerator: scale, denominator: uint32(c.options.FPS * scale)}
+	request := streamParm{kind: c.kind, numerator: scale, denominator: uint32(c.options.FPS * scale)}
 	// Many devices have no such setting. Read thins out whatever comes too fast.
-	_ = c.node.Ioctl(ioctlSetPace, unsafe.Pointer(&wish))
+	_ = c.node.Ioctl(ioctlSetParm, unsafe.Pointer(&request))
 }
 
 func (c *Camera) mapBuffers() error {

@@ -28,7 +28,7 @@ func TestRequestsAreTheKernels(t *testing.T) {
 		32: "[80685600 c0cc5605 c0145608 c0445609 c044560f c0445611 40045612 c0cc5616] 60",
 	}[strconv.IntSize]
 	if got := fmt.Sprintf("%x %d", []uint32{
-		ioctlCapabilities, ioctlSetFormat, ioctlAllocate, ioctlDescribe, ioctlQueue, ioctlDequeue, ioctlStreamOn, ioctlSetPace,
+		ioctlCapabilities, ioctlSetFormat, ioctlAllocate, ioctlDescribe, ioctlQueue, ioctlDequeue, ioctlStreamOn, ioctlSetParm,
 	}, unsafe.Sizeof(plane{})); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -59,7 +59,7 @@ func (w *webcam) Ioctl(request uint32, argument unsafe.Pointer) error {
 		(*capabilities)(argument).device = canCapture | canStream
 	case ioctlSetFormat:
 		*(*format)(argument) = format{width: 4, height: 2, stride: 16, code: pixelFormat{code: w.code}.fourCC()}
-	case ioctlSetPace:
+	case ioctlSetParm:
 		return syscall.ENOTTY
 	case ioctlQueue:
 		clear(w.memory[:])
