@@ -34,11 +34,12 @@ const (
 // times. Without such a file the times are nil.
 func readTimes(path string, pictures []string) ([]string, []frame.Time, error) {
 	text, err := textfile.ReadUpTo(path, maxTimesBytes)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return pictures, nil, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, nil, withPath(path, err)
-	} else if len(text) > maxTimesBytes {
+	case len(text) > maxTimesBytes:
 		return nil, nil, fmt.Errorf("%s: it is larger than %d MiB", path, maxTimesBytes>>20)
 	}
 	pictures, times, err := parseTimes(string(textfile.Decode(text)), pictures)

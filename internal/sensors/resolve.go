@@ -37,7 +37,7 @@ func (c *Config) resolveSensor(sensor frame.Sensor, s section) {
 	kind, settings := KindOf(sensor), c.Settings(sensor)
 	s.resolveKeys(kind.Keys, settings)
 	// The keys that are for perception, such as a zone.
-	if own, ok := c.field(sensor).Interface().(interface{ resolve(section) }); ok {
+	if own, ok := reflect.TypeAssert[interface{ resolve(section) }](c.field(sensor)); ok {
 		own.resolve(s)
 	}
 	driver := s.chooseDriver(kind, c.DriverOf(sensor))
