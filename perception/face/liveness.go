@@ -51,7 +51,11 @@ func (z Zone) warm(seen perception.Box, heat perception.Heat) perception.Observa
 	}
 	x, y := middle(seen)
 	warmX, warmY := middle(heat.Face.Value)
-	return perception.Observe(math.Hypot(warmX-x-z.ThermalShift[0], warmY-y-z.ThermalShift[1]) <= placeSlack, heat.Face.Quality)
+	there := math.Hypot(warmX-x-z.ThermalShift[0], warmY-y-z.ThermalShift[1]) <= placeSlack
+	if !there && heat.Bodies.Value > 1 {
+		return perception.Observation[bool]{} // Heat follows one face, which may be a companion's.
+	}
+	return perception.Observe(there, heat.Face.Quality)
 }
 
 func (z Zone) solid(face perception.Face, radar perception.Radar) perception.Observation[bool] {

@@ -21,6 +21,8 @@ func TestLiveness(t *testing.T) {
 	seen := perception.Face{Where: boxAt(0.3), Range: perception.Observe[frame.Metres](0.6, 1)}
 	later, cold, shifted := seen, perception.Heat{Present: perception.Observe(false, 1)}, face.DefaultZone()
 	later.Time, shifted.ThermalShift[0], shifted.RadarShift = frame.Seconds(5), 0.5, 1.5
+	family := warm(0.8)
+	family.Bodies = perception.Observe(2, 1)
 	live, dead, usual := perception.Observe(true, 1), perception.Observe(false, 1), face.DefaultZone()
 	for name, c := range map[string]struct {
 		got, want perception.Observation[bool]
@@ -32,6 +34,7 @@ func TestLiveness(t *testing.T) {
 		"mounted apart":        {shifted.Liveness(seen, warm(0.8), echo(2.2)), live},
 		"radar alone":          {usual.Liveness(seen, perception.Heat{}, echo(0.8)), perception.Observe(true, 0.5)},
 		"just out of reach":    {got: usual.Liveness(seen, perception.Heat{Present: cold.Present, Bodies: perception.Observe(1, 1)}, perception.Radar{})},
+		"a child's warm face":  {got: usual.Liveness(seen, family, perception.Radar{})},
 		"no other sensor":      {got: usual.Liveness(seen, perception.Heat{}, perception.Radar{})},
 		"stale reports":        {got: usual.Liveness(later, cold, echo(3))},
 		"no face":              {got: usual.Liveness(perception.Face{}, cold, echo(3))},
