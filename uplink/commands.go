@@ -24,10 +24,10 @@ type addressedCommand struct {
 	message.Command
 }
 
-// commandDesk stands between the broker and the booth. It never makes the
-// connection wait, and holds a bounded number of commands and replies: central
-// repeats what goes unanswered.
-type commandDesk struct {
+// commandQueue holds commands for the booth, and their replies for the broker. It
+// limits their rate and number, and never makes the connection wait. What does not
+// fit is dropped, since central repeats a command that goes unanswered.
+type commandQueue struct {
 	limit       *rate.Limiter
 	quick, slow chan *addressedCommand
 	replies     chan []byte
@@ -37,53 +37,51 @@ type commandDesk struct {
 	lastDrop          time.Time
 }
 
-func newCommandDesk() *commandDesk {
-	return &commandDesk{
+func newCommandQueue() *commandQueue {
+	return &commandQueue{
 		limit: rate.NewLimiter(commandsPerSecond, commandBurst),
 		quick: make(chan *addressedCommand, commandBurst), slow: make(chan *addressedCommand, commandBurst),
 		replies: make(chan []byte, commandBurst),
 	}
 }
 
-func (d *commandDesk) counts() (received, dropped uint64, flooded bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.received, d.dropped, d.dropped > 0 && time.Since(d.lastDrop) < time.Minute
+func (q *commandQueue) counts() (received, dropped uint64, flooded bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.received, q.dropped, q.dropped > 0 && time.Since(q.lastDrop) < time.Minute
 }
 
-func (d *commandDesk) admit() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.received++
-	allowed := d.limit.Allow()
+func (q *commandQueue) admit() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.received++
+	allowed := q.limit.Allow()
 	if !allowed {
-		d.dropped, d.lastDrop = d.dropped+1, time.Now()
+		q.dropped, q.lastDrop = q.dropped+1, time.Now()
 	}
 	return allowed
 }
 
-func (d *commandDesk) receive(in Inbound) {
+func (q *commandQueue) receive(in Inbound) {
 	cleared := len(in.Payload) == 0 && !in.TooLarge
-	if cleared || !d.admit() {
+	if cleared || !q.admit() {
 		return
 	}
 	command, err := parseCommand(in.Payload)
-	queue := d.quick
+	queue := q.quick
 	if command.Type == message.Explain || command.Type == message.Erase {
-		queue = d.slow
+		queue = q.slow
 	}
 	switch {
 	case in.TooLarge:
-		d.answer("", message.RefusedTooLarge.Reply(fmt.Errorf("a command may have %d bytes", message.MaxCommand)))
+		q.answer("", message.RefusedTooLarge.Reply(fmt.Errorf("a command may have %d bytes", message.MaxCommand)))
 	case err != nil:
-		d.answer(command.ID, message.RefusedMalformed.Reply(err))
+		q.answer(command.ID, message.RefusedMalformed.Reply(err))
 	case in.Retained:
-		d.answer(command.ID, message.RefusedRetained.Reply(errors.New("a command must not be retained; clear it from the broker")))
+		q.answer(command.ID, message.RefusedRetained.Reply(errors.New("a command must not be retained; clear it from the broker")))
 	default:
-		select {
-		case queue <- &addressedCommand{in.Address, command}:
-		default:
-			d.answer(command.ID, message.RefusedBusy.Reply(errors.New("too many commands are waiting")))
+		if !offer(queue, &addressedCommand{in.Address, command}) {
+			q.answer(command.ID, message.RefusedBusy.Reply(errors.New("too many commands are waiting")))
 		}
 	}
 }
@@ -107,28 +105,21 @@ func parseCommand(payload []byte) (c message.Command, err error) {
 	return c, c.Check()
 }
 
-func (d *commandDesk) answer(id string, reply message.Reply) {
+func (q *commandQueue) answer(id string, reply message.Reply) {
 	reply.ID = id
 	payload, err := json.Marshal(reply)
 	if err != nil {
-		d.answer(id, message.RefusedFailed.Reply(err))
+		q.answer(id, message.RefusedFailed.Reply(err))
 		return
 	}
-	d.queue(payload)
+	offer(q.replies, payload)
 }
 
-func (d *commandDesk) queue(reply []byte) {
-	select {
-	case d.replies <- reply:
-	default:
-	}
-}
-
-func (d *commandDesk) serve(ctx context.Context, queue <-chan *addressedCommand, execute func(context.Context, message.Address, message.Command) message.Reply) {
+func (q *commandQueue) serve(ctx context.Context, queue <-chan *addressedCommand, execute func(context.Context, message.Address, message.Command) message.Reply) {
 	for {
 		select {
 		case c := <-queue:
-			d.answer(c.ID, execute(ctx, c.to, c.Command))
+			q.answer(c.ID, execute(ctx, c.to, c.Command))
 		case <-ctx.Done():
 			return
 		}

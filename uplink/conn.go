@@ -1,10 +1,8 @@
 package uplink
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -51,7 +49,7 @@ type Client struct {
 // Conn is one connection to a broker, with a clean session.
 type Conn struct {
 	client  mqtt.Client
-	socket  *wire
+	socket  *packetFilter
 	timeout time.Duration
 	life    context.Context
 	end     context.CancelCauseFunc
@@ -79,7 +77,7 @@ func Dial(ctx context.Context, b Broker, who Client) (*Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot connect to the broker at %s: %w", to, err)
 	}
-	c := &Conn{socket: newWire(socket), timeout: b.timeout(), receiver: who.Receive}
+	c := &Conn{socket: newPacketFilter(socket), timeout: b.timeout(), receiver: who.Receive}
 	c.life, c.end = context.WithCancelCause(context.Background())
 
 	// Paho's default logger formats every debug line and then discards it.
@@ -130,7 +128,7 @@ func (c *Conn) receive(m mqtt.Message) {
 func (c *Conn) Subscribe(ctx context.Context, filters map[string]byte) (refused []string, err error) {
 	const failure = 0x80
 	token := c.client.SubscribeMultiple(filters, nil)
-	if err := c.await(ctx, token); err != nil {
+	if err := c.awaitAck(ctx, token); err != nil {
 		return nil, err
 	}
 	for filter, granted := range token.(*mqtt.SubscribeToken).Result() {
@@ -143,7 +141,7 @@ func (c *Conn) Subscribe(ctx context.Context, filters map[string]byte) (refused 
 }
 
 // Publish sends a message and waits for its acknowledgement.
-func (c *Conn) Publish(ctx context.Context, m Outbound) error { return c.await(ctx, c.send(m)) }
+func (c *Conn) Publish(ctx context.Context, m Outbound) error { return c.awaitAck(ctx, c.send(m)) }
 
 func (c *Conn) send(m Outbound) mqtt.Token {
 	return c.client.Publish(m.Topic, 1, m.Retained, m.Payload)
@@ -151,7 +149,7 @@ func (c *Conn) send(m Outbound) mqtt.Token {
 
 var errSilent = errors.New("the broker stopped answering")
 
-func (c *Conn) await(ctx context.Context, token mqtt.Token) error {
+func (c *Conn) awaitAck(ctx context.Context, token mqtt.Token) error {
 	for {
 		select {
 		case <-token.Done():
@@ -161,16 +159,16 @@ func (c *Conn) await(ctx context.Context, token mqtt.Token) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(c.timeout):
-			if !c.excused() {
+			if !c.isDownloading() {
 				return errSilent
 			}
 		}
 	}
 }
 
-// excused reports whether a download, since the last call, may explain why an
+// isDownloading reports whether a download, since the last call, may explain why an
 // answer is late.
-func (c *Conn) excused() bool { return c.socket.downloading.Swap(false) }
+func (c *Conn) isDownloading() bool { return c.socket.downloading.Swap(false) }
 
 // Lost is closed when the connection has ended.
 func (c *Conn) Lost() <-chan struct{} { return c.life.Done() }
@@ -196,38 +194,4 @@ func (c *Conn) drop() {
 	c.receiving.Lock()
 	defer c.receiving.Unlock()
 	c.receiver = nil
-}
-
-// PublishConfirmed connects, publishes one message, and waits to read it back.
-func PublishConfirmed(ctx context.Context, b Broker, m Outbound) error {
-	echo := make(chan struct{}, 1)
-	conn, err := Dial(ctx, b, Client{ID: "tool-" + rand.Text()[:12], Receive: func(in Inbound) {
-		if bytes.Equal(in.Payload, m.Payload) {
-			signal(echo)
-		}
-	}})
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if _, err := conn.Subscribe(ctx, map[string]byte{m.Topic: 1}); err != nil {
-		return err
-	}
-	return conn.publishConfirmed(ctx, m, echo)
-}
-
-// publishConfirmed publishes a message, and waits for the signal that it has
-// come back.
-func (c *Conn) publishConfirmed(ctx context.Context, m Outbound, echo <-chan struct{}) error {
-	if err := c.Publish(ctx, m); err != nil {
-		return err
-	}
-	select {
-	case <-echo:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(c.timeout):
-		return fmt.Errorf("the message did not come back; the broker's ACL must let this user write and read %s", m.Topic)
-	}
 }

@@ -3,6 +3,10 @@
 // messages current, and takes commands. A [Watcher] is the other end, for
 // central systems. [Dial] opens a single connection.
 //
+// A link runs one session for each connection, which sends records through a
+// sliding window. A watcher keeps one stream for each journal, which puts its
+// records back in order. docs/mqtt.md describes the protocol.
+//
 // The outbox is the only queue. Paho's own store and reconnection lose and
 // reorder messages, so each connection gets a new client with a clean session,
 // and starts again from the oldest record that is not confirmed.

@@ -12,7 +12,8 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// feedback is what a watcher has to tell a booth of one journal, besides what it lacks.
+// feedback is the state of the commands confirm and compare, which a watcher sends
+// to the booth of one journal.
 type feedback struct {
 	instance  string // of the agent
 	listening bool   // it is online, and knows these commands
@@ -20,11 +21,11 @@ type feedback struct {
 	last      uint64 // of the numbers under this id
 
 	stored                   Position
-	comparison, confirmation request
+	comparison, confirmation retry
 }
 
-// request is a command that is repeated, ever more slowly, until it is answered.
-type request struct {
+// retry is a command that is repeated, ever more slowly, until it is answered.
+type retry struct {
 	id       string
 	next     time.Time
 	pause    time.Duration
@@ -33,7 +34,7 @@ type request struct {
 }
 
 // due reports whether to send it now, and then counts it as sent.
-func (r *request) due(now time.Time) bool {
+func (r *retry) due(now time.Time) bool {
 	if r.answered || now.Before(r.next) {
 		return false
 	}
@@ -42,13 +43,13 @@ func (r *request) due(now time.Time) bool {
 	return true
 }
 
-// hear takes a status. Each start of an agent may be on a restored copy, and may
+// takeStatus takes a status. Each start of an agent may be on a restored copy, and may
 // have forgotten the latest confirmation.
-func (f *feedback) hear(status message.Status, last uint64) {
+func (f *feedback) takeStatus(status message.Status, last uint64) {
 	if status.Instance != f.instance {
-		f.comparison, f.confirmation = request{}, request{}
+		f.comparison, f.confirmation = retry{}, retry{}
 	} else if status.Confirmed != f.confirmed && f.confirmation.refused {
-		f.confirmation = request{}
+		f.confirmation = retry{}
 	}
 	f.instance, f.listening, f.confirmed, f.last = status.Instance, status.Online && status.Run > 0, status.Confirmed, last
 }
@@ -57,8 +58,8 @@ func (f *feedback) hear(status message.Status, last uint64) {
 // Call it from Checkpoint. A booth that is offline is told when it is back.
 func (w *Watcher) Confirm(positions []Position) {
 	for _, p := range positions {
-		if s := w.streams[journalKey{message.Address{Site: p.Site, Booth: p.Booth}, p.Journal}]; s != nil && s.stored != p {
-			s.stored, s.confirmation = p, request{}
+		if s := w.streams[journalKey{p.address(), p.Journal}]; s != nil && s.stored != p {
+			s.stored, s.confirmation = p, retry{}
 		}
 	}
 }
@@ -85,7 +86,7 @@ func (w *Watcher) compare(s *stream, now time.Time) {
 // ask sends one request for all that a stream lacks.
 func (w *Watcher) ask(s *stream) {
 	if s.askedAt.Before(s.stuckSince) {
-		w.Log.Info("asking for missed records", "booth", message.Address{Site: s.Site, Booth: s.Booth}, "from", s.Seq+1, "to", s.missing().To)
+		w.Log.Info("asking for missed records", "booth", s.address(), "from", s.Seq+1, "to", s.missing().To)
 	}
 	s.askedAt, s.askedID = time.Now(), w.send(s, message.Command{Type: message.Resend, From: s.Seq + 1, To: s.lastMissing()})
 }
@@ -115,10 +116,7 @@ func (w *Watcher) answered(from message.Address, reply message.Reply) {
 func (w *Watcher) send(s *stream, c message.Command) (id string) {
 	c.ID, c.Journal, c.Expires = s.Journal+"."+rand.Text()[:12], s.Journal, time.Now().Add(time.Hour).UTC()
 	payload, _ := json.Marshal(c) // It holds nothing that can fail.
-	select {
-	case w.commands <- Outbound{Topic: message.Address{Site: s.Site, Booth: s.Booth}.Topic(message.KindCommand), Payload: payload}:
-	default:
-	}
+	offer(w.commands, Outbound{Topic: s.address().Topic(message.KindCommand), Payload: payload})
 	return c.ID
 }
 
@@ -140,12 +138,12 @@ func (w *Watcher) startSending(conn *Conn) (finish func()) {
 	}()
 	return func() {
 		close(commands)
-		ctx, cancel := context.WithTimeout(conn.life, farewell)
+		ctx, cancel := context.WithTimeout(conn.life, shutdownGrace)
 		defer cancel()
 		select {
 		case last := <-sent:
 			if last != nil {
-				_ = conn.await(ctx, last) // The next run sends them again.
+				_ = conn.awaitAck(ctx, last) // The next run sends them again.
 			}
 		case <-ctx.Done():
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// surelyFits is a size up to which a discarded message is not looked for. A
+	// safeSize is a size up to which a discarded message is not looked for. A
 	// summary is larger, and so finds any lower limit.
-	surelyFits = 2 << 10
+	safeSize = 2 << 10
 	// A broker's limit can be raised at any time. It is checked again if it is
 	// older than this when a record or reply would be lost to it, or when
 	// anything else would be cut down.
@@ -52,7 +52,7 @@ func (s *session) fit(kind message.Kind, payload []byte) []byte {
 	}
 	if kind == message.KindReply {
 		if s.exceed(trustedToDrop) {
-			s.commands.queue(payload)
+			offer(s.commands.replies, payload)
 			return nil
 		}
 		payload = shortReply(payload, fits, s.limit.bytes)
@@ -73,9 +73,9 @@ func (s *session) fit(kind message.Kind, payload []byte) []byte {
 
 // requeueReplies leaves to the next connection those that were too large for this one.
 func (s *session) requeueReplies() {
-	for _, f := range s.flights {
+	for _, f := range s.window {
 		if f.kind == message.KindReply && !s.limit.admits(f.kind, f.payload) {
-			s.commands.queue(f.payload)
+			offer(s.commands.replies, f.payload)
 		}
 	}
 }

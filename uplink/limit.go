@@ -31,10 +31,10 @@ func asStatus(kind message.Kind, payload []byte) int {
 	return len(payload) + max(0, len(kind)-len(message.KindStatus))
 }
 
-// suspect returns the size of the largest message that a session left
+// suspectSize returns the size of the largest message that a session left
 // unconfirmed, unless one as large had come back.
-func (s *session) suspect() (size int) {
-	for _, f := range s.flights {
+func (s *session) suspectSize() (size int) {
+	for _, f := range s.window {
 		if len(f.payload) >= s.largest {
 			size = max(size, asStatus(f.kind, f.payload))
 		}
@@ -42,15 +42,15 @@ func (s *session) suspect() (size int) {
 	return size
 }
 
-// findLimit reports whether it has found a limit below a size. Any doubt counts
-// as no: the message is then simply sent again.
+// findLimit looks for a limit below a size, and reports whether it found one. If
+// the broker's answers are unclear it reports none, and the message is sent again.
 func (l *Link) findLimit(ctx context.Context, size int) bool {
-	g, err := l.newSizeProbe(ctx)
+	p, err := l.newSizeProbe(ctx)
 	if err != nil {
 		return false
 	}
-	defer g.close()
-	limit, err := g.measure(ctx, size)
+	defer p.close()
+	limit, err := p.measure(ctx, size)
 	if err != nil || limit.bytes == 0 {
 		return false
 	}
@@ -64,15 +64,15 @@ func (l *Link) recheckLimit(ctx context.Context) error {
 	if l.limit.bytes == 0 {
 		return nil
 	}
-	g, err := l.newSizeProbe(ctx)
+	p, err := l.newSizeProbe(ctx)
 	if err != nil {
 		return err
 	}
-	defer g.close()
-	if err := g.dial(ctx); g.conn == nil {
+	defer p.close()
+	if err := p.dial(ctx); p.conn.Conn == nil {
 		return err // An outage says nothing of the limit.
 	}
-	if fate, err := g.try(ctx, l.limit.bytes+1); err == nil && fate != passed {
+	if result, err := p.try(ctx, l.limit.bytes+1); err == nil && result != passed {
 		l.limit.checked = time.Now()
 		return nil
 	}
@@ -81,12 +81,12 @@ func (l *Link) recheckLimit(ctx context.Context) error {
 	return nil
 }
 
-// fate is what a broker does with a message.
-type fate int
+// probeResult is what a broker does with a message.
+type probeResult int
 
 const (
-	passed    fate = iota
-	discarded      // though it was acknowledged, and the next one passed
+	passed    probeResult = iota
+	discarded             // though it was acknowledged, and the next one passed
 	hungUp
 )
 
@@ -95,9 +95,8 @@ const (
 // anything false, comes back, and is not subject to the records' ACL.
 type sizeProbe struct {
 	link   *Link
-	conn   *Conn
+	conn   mailbox // with a nil Conn while there is no connection
 	status []byte
-	echoes chan []byte
 }
 
 // newSizeProbe, for a link that only delivers, repeats the retained status.
@@ -119,22 +118,22 @@ func pad(text []byte, size int) []byte {
 var errErratic = errors.New("the link fails regardless of size")
 
 // measure returns no limit if a size passes. Otherwise it finds the largest that
-// does, and proves it. A bad link does not again and again carry several messages
-// of one size, and then fail on one that is a byte longer.
-func (g *sizeProbe) measure(ctx context.Context, size int) (limit brokerLimit, err error) {
-	if size <= len(g.status)+1 {
+// does by bisection. It then tries that size and one byte more in several rounds,
+// since a bad link also drops messages, but not by their size.
+func (p *sizeProbe) measure(ctx context.Context, size int) (limit brokerLimit, err error) {
+	if size <= len(p.status)+1 {
 		return limit, nil
 	}
-	refusal, err := g.try(ctx, size)
+	refusal, err := p.try(ctx, size)
 	if err != nil || refusal == passed {
 		return limit, err
 	}
-	fits := len(g.status) + 1
+	fits := len(p.status) + 1
 	for fits+1 < size {
 		middle := (fits + size) / 2
-		if fate, err := g.try(ctx, middle); err != nil {
+		if result, err := p.try(ctx, middle); err != nil {
 			return limit, err
-		} else if fate == passed {
+		} else if result == passed {
 			fits = middle
 		} else {
 			size = middle
@@ -146,7 +145,7 @@ func (g *sizeProbe) measure(ctx context.Context, size int) (limit brokerLimit, e
 		if i%(passes+1) == passes {
 			next, want = fits+1, refusal
 		}
-		if fate, err := g.try(ctx, next); err != nil || fate != want {
+		if result, err := p.try(ctx, next); err != nil || result != want {
 			return limit, errors.Join(err, errErratic)
 		}
 	}
@@ -154,78 +153,61 @@ func (g *sizeProbe) measure(ctx context.Context, size int) (limit brokerLimit, e
 }
 
 // dial makes a connection, and shows that it works.
-func (g *sizeProbe) dial(ctx context.Context) (err error) {
-	l, echoes := g.link, make(chan []byte, 16)
-	g.echoes = echoes
-	g.conn, err = Dial(ctx, l.Broker, Client{ID: l.clientID(), Clock: l.Clock, Receive: func(in Inbound) {
-		if !in.Retained && bytes.HasPrefix(in.Payload, g.status) {
-			select {
-			case echoes <- in.Payload:
-			default:
-			}
-		}
-	}})
+func (p *sizeProbe) dial(ctx context.Context) (err error) {
+	l := p.link
+	p.conn, err = dialMailbox(ctx, l.Broker, l.client(), func(in Inbound) bool { return !in.Retained && bytes.HasPrefix(in.Payload, p.status) })
 	if err == nil && !l.Broker.TrustAcks {
-		_, err = g.conn.Subscribe(ctx, map[string]byte{l.Address.Topic(message.KindStatus): 1})
+		_, err = p.conn.Subscribe(ctx, map[string]byte{l.Address.Topic(message.KindStatus): 1})
 	}
 	if err == nil {
-		_, err = g.exchange(ctx, pad(g.status, len(g.status)+1))
+		_, err = p.exchange(ctx, pad(p.status, len(p.status)+1))
 	}
 	return err
 }
 
 // try fails unless it can tell what the broker did.
-func (g *sizeProbe) try(ctx context.Context, size int) (fate, error) {
-	if g.conn == nil {
-		if err := g.dial(ctx); err != nil {
+func (p *sizeProbe) try(ctx context.Context, size int) (probeResult, error) {
+	if p.conn.Conn == nil {
+		if err := p.dial(ctx); err != nil {
 			return passed, err
 		}
 	}
 	began := time.Now()
-	echoed, err := g.exchange(ctx, pad(g.status, size))
+	echoed, err := p.exchange(ctx, pad(p.status, size))
 	switch {
 	case err == nil && echoed:
 		return passed, nil
 	case err == nil:
 		return discarded, nil
-	case ctx.Err() != nil || time.Since(began) >= g.conn.timeout:
+	case ctx.Err() != nil || time.Since(began) >= p.conn.timeout:
 		return passed, err
 	}
-	g.conn.drop()
-	g.conn = nil
+	p.conn.drop()
+	p.conn.Conn = nil
 	return hungUp, nil
 }
 
 // exchange publishes a padded status and then a plain one, and reports whether
 // the first came back before the second.
-func (g *sizeProbe) exchange(ctx context.Context, padded []byte) (echoed bool, err error) {
-	for _, payload := range [][]byte{padded, g.status} {
-		if err := g.conn.Publish(ctx, Outbound{Topic: g.link.Address.Topic(message.KindStatus), Payload: payload}); err != nil {
+func (p *sizeProbe) exchange(ctx context.Context, padded []byte) (echoed bool, err error) {
+	for _, payload := range [][]byte{padded, p.status} {
+		if err := p.conn.Publish(ctx, Outbound{Topic: p.link.Address.Topic(message.KindStatus), Payload: payload}); err != nil {
 			return false, err
 		}
 	}
-	if g.link.Broker.TrustAcks {
+	if p.link.Broker.TrustAcks {
 		return true, nil
 	}
-	for overdue := time.After(g.conn.timeout); ; {
-		select {
-		case echo := <-g.echoes:
-			if bytes.Equal(echo, g.status) {
-				return echoed, nil
-			}
-			echoed = echoed || bytes.Equal(echo, padded)
-		case <-g.conn.Lost():
-			return false, g.conn.Err()
-		case <-overdue:
-			return false, errSilent
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
-	}
+	err = p.conn.await(ctx, p.conn.timeout, p.conn.Lost(), func(in Inbound) bool {
+		plain := bytes.Equal(in.Payload, p.status)
+		echoed = echoed || !plain && bytes.Equal(in.Payload, padded)
+		return plain
+	})
+	return echoed, err
 }
 
-func (g *sizeProbe) close() {
-	if g.conn != nil {
-		g.conn.Close()
+func (p *sizeProbe) close() {
+	if p.conn.Conn != nil {
+		p.conn.Close()
 	}
 }

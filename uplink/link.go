@@ -62,7 +62,7 @@ type Options struct {
 	TooLarge func(r Record, limit int) error
 }
 
-// Booth is the live end of a link.
+// Booth is what a link serves: it gives the status, and takes commands and updates.
 type Booth interface {
 	// Status leaves Online, Instance and Connection to the link.
 	Status() message.Status
@@ -108,11 +108,11 @@ type Condition struct {
 type Link struct {
 	Options
 	instance string
-	wake     chan struct{}
-	hurry    chan struct{}
-	commands *commandDesk
-	renew    atomic.Bool // the connection
-	limit    brokerLimit // Run's alone
+	wake     chan struct{} // there is something to send, other than new records
+	retryNow chan struct{} // a Flush waits, so the pause before a reconnection is cut short
+	commands *commandQueue
+	renew    atomic.Bool // the connection is to be replaced
+	limit    brokerLimit // used by Run's goroutine only
 
 	mu        sync.Mutex
 	condition Condition
@@ -130,17 +130,22 @@ func NewLink(options Options) *Link {
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	return &Link{
 		Options: options, instance: rand.Text()[:12],
-		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), commands: newCommandDesk(),
+		wake: make(chan struct{}, 1), retryNow: make(chan struct{}, 1), commands: newCommandQueue(),
 		retained: map[message.Kind][]byte{}, unsent: map[message.Kind]bool{},
 	}
 }
 
-func signal(c chan<- struct{}) {
+// offer sends a value unless that would block.
+func offer[T any](c chan<- T, value T) (sent bool) {
 	select {
-	case c <- struct{}{}:
+	case c <- value:
+		return true
 	default:
+		return false
 	}
 }
+
+func signal(c chan<- struct{}) { offer(c, struct{}{}) }
 
 // Retain publishes a retained message, and again on each connection. Of several
 // of one kind, only the latest may be sent.
@@ -212,11 +217,12 @@ func (l *Link) status(online bool) []byte {
 	return payload
 }
 
-func (l *Link) clientID() string {
+func (l *Link) client() Client {
+	name := l.Address.Site + ":" + l.Address.Booth
 	if l.Booth == nil {
-		return l.Address.Site + ":" + l.Address.Booth + ":" + l.instance
+		return Client{ID: name + ":" + l.instance, Clock: l.Clock}
 	}
-	return cmp.Or(l.Broker.ClientID, l.Address.Site+":"+l.Address.Booth)
+	return Client{ID: cmp.Or(l.Broker.ClientID, name), Clock: l.Clock}
 }
 
 // Run connects, and reconnects, until ctx ends.
@@ -254,7 +260,7 @@ func (l *Link) Run(ctx context.Context) {
 			continue
 		case <-ctx.Done():
 			return
-		case <-l.hurry:
+		case <-l.retryNow:
 			pauses.Reset()
 		}
 		select {
@@ -282,11 +288,11 @@ func (l *Link) attempt(ctx context.Context) (connected bool, err error) {
 		return false, err
 	}
 	s := l.newSession()
-	if connected, err = s.connect(ctx); ctx.Err() != nil || s.suspect() == 0 {
+	if connected, err = s.connect(ctx); ctx.Err() != nil || s.suspectSize() == 0 {
 		return connected, err
 	}
 	l.update(func(c *Condition) { c.Connected = false })
-	if !l.findLimit(ctx, s.suspect()) {
+	if !l.findLimit(ctx, s.suspectSize()) {
 		return connected, err
 	}
 	s.requeueReplies()
@@ -304,7 +310,7 @@ func (l *Link) Flush(ctx context.Context) error {
 		l.flushers--
 		l.mu.Unlock()
 	}()
-	signal(l.hurry)
+	signal(l.retryNow)
 	for stalls := 0; ; {
 		l.mu.Lock()
 		if l.progress == nil {
@@ -334,6 +340,7 @@ func (l *Link) Flush(ctx context.Context) error {
 	}
 }
 
+// confirm counts the records up to seq as delivered, and tells any Flush.
 func (l *Link) confirm(seq uint64) {
 	l.update(func(c *Condition) { c.Discarding = false })
 	l.Outbox.SetDelivered(seq)

@@ -45,6 +45,8 @@ func fingerprint(r message.Record) string {
 	return hex.EncodeToString(hash[:fingerprintSize/2])
 }
 
+func (p *Position) address() message.Address { return message.Address{Site: p.Site, Booth: p.Booth} }
+
 // recall returns the fingerprint of the record with a number.
 func (p *Position) recall(seq uint64) string {
 	if seq > p.Seq || p.Seq-seq >= uint64(len(p.Recent)/fingerprintSize) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"sync/atomic"
 	"time"
 
 	"example.org/edge-agent/uplink/message"
@@ -17,36 +16,19 @@ const retainedWithin = 300 * time.Millisecond
 // Probe is a connection for trying out a booth's login and ACL. Its client id
 // is its own and it has no will, so the booth may be connected too.
 type Probe struct {
-	*Conn
+	mailbox
 	topic     string
 	trustAcks bool
-	retained  chan []byte
-	sent      atomic.Pointer[[]byte]
-	echo      chan struct{}
 }
 
 // DialProbe connects and logs in as a booth.
-func DialProbe(ctx context.Context, b Broker, booth message.Address, clock Clock) (p *Probe, err error) {
-	p = &Probe{
-		topic: booth.Topic(message.KindStatus), trustAcks: b.TrustAcks,
-		retained: make(chan []byte, 1), echo: make(chan struct{}, 1),
-	}
-	id := booth.Site + ":" + booth.Booth + ":probe-" + rand.Text()[:8]
-	if p.Conn, err = Dial(ctx, b, Client{ID: id, Clock: clock, Receive: p.receive}); err != nil {
+func DialProbe(ctx context.Context, b Broker, booth message.Address, clock Clock) (*Probe, error) {
+	who := Client{ID: booth.Site + ":" + booth.Booth + ":probe-" + rand.Text()[:8], Clock: clock}
+	m, err := dialMailbox(ctx, b, who, func(Inbound) bool { return true })
+	if err != nil {
 		return nil, err
 	}
-	return p, nil
-}
-
-func (p *Probe) receive(in Inbound) {
-	if in.Retained {
-		select {
-		case p.retained <- in.Payload:
-		default:
-		}
-	} else if sent := p.sent.Load(); sent != nil && bytes.Equal(in.Payload, *sent) {
-		signal(p.echo)
-	}
+	return &Probe{m, booth.Topic(message.KindStatus), b.TrustAcks}, nil
 }
 
 // Echo publishes on the booth's status topic, and waits to read the message
@@ -58,14 +40,15 @@ func (p *Probe) Echo(ctx context.Context, status message.Status) error {
 		return err
 	}
 	m := Outbound{Topic: p.topic}
-	select {
-	case m.Payload = <-p.retained:
-	case <-time.After(retainedWithin):
-		m.Payload, _ = json.Marshal(status) // It holds only strings and numbers.
-	}
+	m.Payload, _ = json.Marshal(status) // It holds only strings and numbers.
+	_ = p.await(ctx, retainedWithin, nil, func(in Inbound) bool {
+		if in.Retained {
+			m.Payload = in.Payload
+		}
+		return in.Retained
+	})
 	if p.trustAcks {
 		return p.Publish(ctx, m)
 	}
-	p.sent.Store(&m.Payload)
-	return p.publishConfirmed(ctx, m, p.echo)
+	return p.publishConfirmed(ctx, m, func(in Inbound) bool { return !in.Retained && bytes.Equal(in.Payload, m.Payload) })
 }

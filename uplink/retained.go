@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"example.org/edge-agent/uplink/message"
 )
@@ -32,15 +31,7 @@ func (l *Link) prepare(ctx context.Context) error {
 
 // readRetained uses a connection that has no will, which would replace the status.
 func (l *Link) readRetained(ctx context.Context) (found Retained, err error) {
-	inbox := make(chan Inbound, 2)
-	conn, err := Dial(ctx, l.Broker, Client{ID: l.clientID(), Clock: l.Clock, Receive: func(in Inbound) {
-		if in.Retained {
-			select {
-			case inbox <- in:
-			default:
-			}
-		}
-	}})
+	conn, err := dialMailbox(ctx, l.Broker, l.client(), func(in Inbound) bool { return in.Retained })
 	if err != nil {
 		return found, err
 	}
@@ -50,20 +41,15 @@ func (l *Link) readRetained(ctx context.Context) (found Retained, err error) {
 	}
 	// Some brokers hang up on a subscription that they do not allow.
 	_, _ = conn.Subscribe(ctx, map[string]byte{l.Address.Topic(message.KindState): 1})
-	for awaited, overdue := 2, time.After(retainedWithin); awaited > 0; awaited-- {
-		select {
-		case in := <-inbox:
-			// What cannot be read says nothing.
-			if in.Kind == message.KindStatus {
-				_ = json.Unmarshal(in.Payload, &found.Status)
-			} else {
-				_ = json.Unmarshal(in.Payload, &found.State)
-			}
-		case <-overdue:
-			return found, nil
-		case <-ctx.Done():
-			return found, ctx.Err()
+	heard := 0
+	_ = conn.await(ctx, retainedWithin, nil, func(in Inbound) bool { // What is missing or cannot be read stays zero.
+		if in.Kind == message.KindStatus {
+			_ = json.Unmarshal(in.Payload, &found.Status)
+		} else {
+			_ = json.Unmarshal(in.Payload, &found.State)
 		}
-	}
-	return found, nil
+		heard++
+		return heard == 2
+	})
+	return found, ctx.Err()
 }

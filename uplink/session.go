@@ -18,16 +18,17 @@ import (
 
 // At most this many messages, and about this many bytes, are unconfirmed.
 const (
-	window      = 100
+	windowSize  = 100
 	windowBytes = 512 << 10
 )
 
-// farewell is how long a link that is stopping waits for its last retained
+// shutdownGrace is how long a link that is stopping waits for its last retained
 // messages to be acknowledged. After that the will speaks for the booth.
-const farewell = 2 * time.Second
+const shutdownGrace = 2 * time.Second
 
-// flight is a message that is not yet confirmed.
-type flight struct {
+// pending is a message that is sent and not yet confirmed. To be confirmed it must
+// be acknowledged and, if it is awaited, have come back from the broker as an echo.
+type pending struct {
 	seq      uint64 // 0 unless it is a record
 	kind     message.Kind
 	payload  []byte
@@ -36,7 +37,8 @@ type flight struct {
 	checksum uint64 // by which the echo is known
 }
 
-// session is the life of one connection. One goroutine runs it.
+// session is the life of one connection. One goroutine runs it. It sends through a
+// sliding window of pending messages, and confirms them in order.
 type session struct {
 	*Link
 	conn   *Conn
@@ -45,19 +47,20 @@ type session struct {
 	echoes chan uint64
 	seed   maphash.Seed
 
-	live, again Reader
-	againNext   uint64
+	live, resent Reader // of new records, and of those that were asked for again
+	resendNext   uint64
 	// oversized is the next record, if it is too large to send. It waits for the
-	// flights before it.
+	// window to empty.
 	oversized *Record
 
-	flights     []flight
-	acked       int // how many of the first flights
+	window      []pending
+	acked       int // how many of the first in the window are acknowledged
 	bytes       int
 	largest     int         // of the payloads that have come back
 	hearsStatus atomic.Bool // its own
-	// No record follows the first of a kind, or the largest yet, until that has
-	// come back. If the broker discards it, no later record overtakes it.
+	// A broker may discard one kind of record, or large ones. So after the first
+	// record of a kind, and after the largest yet, sending pauses until its echo.
+	// No later record can then overtake one that is discarded.
 	proven      map[message.Kind]bool
 	proving     bool
 	provingKind bool
@@ -65,7 +68,7 @@ type session struct {
 }
 
 func (l *Link) newSession() *session {
-	const most = window + 1 // A large message brings an escort.
+	const most = windowSize + 1 // A large message goes with a padded status: see send.
 	return &session{
 		Link: l, out: make(chan Outbound, most), tokens: make(chan mqtt.Token, most),
 		echoes: make(chan uint64, 2*most), seed: maphash.MakeSeed(), proven: map[message.Kind]bool{},
@@ -75,7 +78,8 @@ func (l *Link) newSession() *session {
 // connect runs the connection to its end, and says why it ended.
 func (s *session) connect(ctx context.Context) (connected bool, err error) {
 	l := s.Link
-	who := Client{ID: l.clientID(), Clock: l.Clock, Receive: s.receive}
+	who := l.client()
+	who.Receive = s.receive
 	if l.Booth != nil {
 		// A booth's messages find a dead link. A ping's answer may wait behind a download.
 		who.pingTimeout = 10 * time.Minute
@@ -153,7 +157,7 @@ func (s *session) receive(in Inbound) {
 		s.mu.Unlock()
 		if foreign {
 			s.grant(s.Booth.Receive(in))
-		} else if s.hearsStatus.Store(true); len(in.Payload) > surelyFits {
+		} else if s.hearsStatus.Store(true); len(in.Payload) > safeSize {
 			s.echo(in.Payload)
 		}
 	case in.Kind == message.KindCommand:
@@ -163,13 +167,10 @@ func (s *session) receive(in Inbound) {
 	}
 }
 
-func (s *session) echo(payload []byte) {
-	select {
-	case s.echoes <- maphash.Bytes(s.seed, payload):
-	default:
-	}
-}
+func (s *session) echo(payload []byte) { offer(s.echoes, maphash.Bytes(s.seed, payload)) }
 
+// run is the session's event loop. It keeps the window full, and waits for the
+// oldest message's acknowledgement, an echo, something new to send, or the deadline.
 func (s *session) run(ctx context.Context) error {
 	deadline := time.NewTimer(s.Broker.timeout())
 	defer deadline.Stop()
@@ -177,18 +178,18 @@ func (s *session) run(ctx context.Context) error {
 	var giveUp <-chan time.Time
 	stop := ctx.Done()
 	for {
-		if len(s.flights) == 0 {
+		if len(s.window) == 0 {
 			deadline.Reset(s.Broker.timeout())
 		}
 		if err := s.fill(); err != nil {
 			return err
 		}
-		if s.leaving && s.acked == len(s.flights) && s.hasRoom() {
+		if s.leaving && s.acked == len(s.window) && s.hasRoom() {
 			s.conn.Close()
 			return ctx.Err()
 		}
 		renewing := s.renew.Load() && !s.leaving
-		if renewing && len(s.flights) == 0 {
+		if renewing && len(s.window) == 0 {
 			s.conn.Close()
 			return errRenewed
 		}
@@ -200,7 +201,7 @@ func (s *session) run(ctx context.Context) error {
 		if !s.hasRoom() || renewing {
 			replies = nil
 		}
-		if len(s.flights) == 0 {
+		if len(s.window) == 0 {
 			overdue = nil
 		}
 		select {
@@ -214,67 +215,68 @@ func (s *session) run(ctx context.Context) error {
 				deadline.Reset(s.Broker.timeout()) // for its echo
 			}
 		case checksum := <-s.echoes:
-			s.hear(checksum)
+			s.markEchoed(checksum)
 		case reply := <-replies:
-			if len(s.flights) == 0 {
+			if len(s.window) == 0 {
 				deadline.Reset(s.Broker.timeout())
 			}
 			s.send(message.KindReply, reply)
 		case <-s.Outbox.Appended():
 		case <-s.wake:
 		case <-overdue:
-			if s.excused() {
+			if s.isDownloading() {
 				deadline.Reset(s.Broker.timeout())
 				continue
 			}
-			if s.proving && s.provingKind && s.acked == len(s.flights) {
+			if s.proving && s.provingKind && s.acked == len(s.window) {
 				return ErrDiscarded
 			}
 			return errSilent
 		case <-s.conn.Lost():
 			return s.conn.Err()
 		case <-stop:
-			stop, giveUp, s.leaving = nil, time.After(farewell), true
+			stop, giveUp, s.leaving = nil, time.After(shutdownGrace), true
 			if s.Booth != nil {
 				s.StatusChanged()
 			}
 		case <-giveUp:
 			return ctx.Err()
 		}
-		if s.land() {
+		if s.slide() {
 			deadline.Reset(s.Broker.timeout())
 		}
 	}
 }
 
-// excused reports whether a download may explain why the oldest flight is late.
-// Once that is acknowledged only retained messages count, or a busy site's
-// advance information would hide a lost record for ever.
-func (s *session) excused() bool {
-	downloading, catchingUp := s.conn.excused(), s.conn.socket.catchingUp.Swap(false)
+// isDownloading reports whether a download may explain why the oldest message is
+// late. Once that is acknowledged only retained downloads count, since they end: a
+// busy site's advance information could otherwise hide a lost record for ever.
+func (s *session) isDownloading() bool {
+	downloading, catchingUp := s.conn.isDownloading(), s.conn.socket.catchingUp.Swap(false)
 	return catchingUp || downloading && s.acked == 0
 }
 
-func (s *session) hasRoom() bool { return len(s.flights) < window && s.bytes < windowBytes }
+func (s *session) hasRoom() bool { return len(s.window) < windowSize && s.bytes < windowBytes }
 
-func (s *session) launch(f flight, retained bool) {
-	if f.awaited {
-		f.checksum = maphash.Bytes(s.seed, f.payload)
+func (s *session) publish(p pending, retained bool) {
+	if p.awaited {
+		p.checksum = maphash.Bytes(s.seed, p.payload)
 	}
-	s.flights, s.bytes = append(s.flights, f), s.bytes+len(f.payload)
-	s.out <- Outbound{s.Address.Topic(f.kind), f.payload, retained}
+	s.window, s.bytes = append(s.window, p), s.bytes+len(p.payload)
+	s.out <- Outbound{s.Address.Topic(p.kind), p.payload, retained}
 }
 
-// send launches a reply or a retained message, cut down to the broker's limit.
-// Neither comes back, so a large one follows a status of its size that does.
+// send publishes a reply or a retained message, cut down to the broker's limit.
+// Neither has an echo, so the broker could discard a large one unnoticed. A status
+// of the same size, which has an echo, therefore goes before it.
 func (s *session) send(kind message.Kind, payload []byte) {
 	if payload = s.fit(kind, payload); payload == nil {
 		return
 	}
-	if len(payload) > max(s.largest, surelyFits) && s.hearsStatus.Load() && !s.Broker.TrustAcks {
-		s.launch(flight{kind: message.KindStatus, payload: pad(s.smallStatus(!s.leaving), len(payload)), awaited: true}, false)
+	if len(payload) > max(s.largest, safeSize) && s.hearsStatus.Load() && !s.Broker.TrustAcks {
+		s.publish(pending{kind: message.KindStatus, payload: pad(s.smallStatus(!s.leaving), len(payload)), awaited: true}, false)
 	}
-	s.launch(flight{kind: kind, payload: payload}, kind != message.KindReply)
+	s.publish(pending{kind: kind, payload: payload}, kind != message.KindReply)
 }
 
 // fill sends what there is room for. Retained messages go first, so that a
@@ -289,9 +291,9 @@ func (s *session) fill() error {
 	}
 	for s.hasRoom() && !s.proving && !s.leaving && !s.renew.Load() {
 		if s.oversized != nil {
-			if len(s.flights) > 0 {
+			if len(s.window) > 0 {
 				return nil
-			} else if err := s.passOver(*s.oversized); err != nil {
+			} else if err := s.skipOversized(*s.oversized); err != nil {
 				return err
 			}
 			s.oversized = nil
@@ -299,7 +301,7 @@ func (s *session) fill() error {
 		record, err := s.live.Next()
 		resent := errors.Is(err, io.EOF)
 		if resent {
-			record, err = s.nextAgain()
+			record, err = s.nextResent()
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -312,12 +314,12 @@ func (s *session) fill() error {
 }
 
 func (s *session) sendRecord(r Record, resent bool) {
-	f := flight{seq: r.Seq, kind: r.Kind, payload: s.fitRecord(r), resent: resent, awaited: !s.Broker.TrustAcks}
+	p := pending{seq: r.Seq, kind: r.Kind, payload: s.fitRecord(r), resent: resent, awaited: !s.Broker.TrustAcks}
 	switch {
-	case f.payload != nil:
+	case p.payload != nil:
 		s.provingKind, s.proven[r.Kind] = !s.proven[r.Kind], true
-		s.proving = f.awaited && (s.provingKind || len(f.payload) > s.largest)
-		s.launch(f, false)
+		s.proving = p.awaited && (s.provingKind || len(p.payload) > s.largest)
+		s.publish(p, false)
 		s.update(func(c *Condition) { c.Sent++ })
 	case s.renew.Load(): // The next connection may find the limit raised.
 		if resent {
@@ -328,8 +330,8 @@ func (s *session) sendRecord(r Record, resent bool) {
 	}
 }
 
-// passOver gives up on a record that is too large.
-func (s *session) passOver(r Record) error {
+// skipOversized gives up on a record that is too large.
+func (s *session) skipOversized(r Record) error {
 	if s.TooLarge == nil {
 		return fmt.Errorf("record %d is over the broker's limit of %d bytes", r.Seq, s.limit.bytes)
 	}
@@ -357,77 +359,79 @@ func (s *session) nextRetained() (kind message.Kind, payload []byte) {
 	return kind, payload
 }
 
-// nextAgain takes the next record off the range to resend.
-func (s *session) nextAgain() (Record, error) {
+// nextResent takes the next record off the range to resend.
+func (s *session) nextResent() (Record, error) {
 	s.mu.Lock()
 	wanted := s.resend
 	s.mu.Unlock()
 	if wanted.From == 0 {
 		return Record{}, io.EOF
 	}
-	if s.again != nil && s.againNext != wanted.From {
-		s.again.Close()
-		s.again = nil
+	if s.resent != nil && s.resendNext != wanted.From {
+		s.resent.Close()
+		s.resent = nil
 	}
-	if s.again == nil {
-		s.again = s.Outbox.Reader(wanted.From)
+	if s.resent == nil {
+		s.resent = s.Outbox.Reader(wanted.From)
 	}
-	record, err := s.again.Next()
+	record, err := s.resent.Next()
 	if err == nil && record.Seq > wanted.To {
 		err = io.EOF
 	}
-	s.againNext = record.Seq + 1
+	s.resendNext = record.Seq + 1
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case s.resend != wanted: // A request widened it meanwhile, and woke us.
 	case err == nil:
-		s.resend.From = s.againNext
+		s.resend.From = s.resendNext
 	default:
 		s.resend = message.Range{}
-		s.again.Close()
-		s.again = nil
+		s.resent.Close()
+		s.resent = nil
 	}
 	return record, err
 }
 
 // stopResending leaves to the next connection what this one did not confirm.
 func (s *session) stopResending() {
-	if s.again != nil {
-		s.again.Close()
+	if s.resent != nil {
+		s.resent.Close()
 	}
-	for _, f := range s.flights {
-		if f.resent {
-			s.sendAgain(message.Range{From: f.seq, To: f.seq})
+	for _, p := range s.window {
+		if p.resent {
+			s.sendAgain(message.Range{From: p.seq, To: p.seq})
 		}
 	}
 }
 
-func (s *session) hear(checksum uint64) {
-	for i := range s.flights {
-		if f := &s.flights[i]; f.awaited && f.checksum == checksum {
-			f.awaited = false
+// markEchoed notes that the message with a checksum has come back.
+func (s *session) markEchoed(checksum uint64) {
+	for i := range s.window {
+		if p := &s.window[i]; p.awaited && p.checksum == checksum {
+			p.awaited = false
 			return
 		}
 	}
 }
 
-// land ends the leading flights that are confirmed, and reports if there were any.
-func (s *session) land() bool {
+// slide drops the confirmed messages from the start of the window, and reports if
+// there were any.
+func (s *session) slide() bool {
 	n, delivered := 0, uint64(0)
-	for ; n < s.acked && !s.flights[n].awaited; n++ {
-		if s.bytes -= len(s.flights[n].payload); !s.flights[n].resent {
-			delivered = max(delivered, s.flights[n].seq)
+	for ; n < s.acked && !s.window[n].awaited; n++ {
+		if s.bytes -= len(s.window[n].payload); !s.window[n].resent {
+			delivered = max(delivered, s.window[n].seq)
 		}
-		if s.flights[n].checksum != 0 || s.Broker.TrustAcks {
-			s.largest = max(s.largest, len(s.flights[n].payload))
+		if s.window[n].checksum != 0 || s.Broker.TrustAcks {
+			s.largest = max(s.largest, len(s.window[n].payload))
 		}
 	}
 	if n == 0 {
 		return false
 	}
-	s.flights, s.acked = slices.Delete(s.flights, 0, n), s.acked-n
-	s.proving = s.proving && slices.ContainsFunc(s.flights, func(f flight) bool { return f.seq > 0 })
+	s.window, s.acked = slices.Delete(s.window, 0, n), s.acked-n
+	s.proving = s.proving && slices.ContainsFunc(s.window, func(p pending) bool { return p.seq > 0 })
 	if delivered > 0 {
 		s.confirm(delivered)
 	}

@@ -30,7 +30,8 @@ const (
 	GapForked      GapCause = "forked"       // another copy of the journal uses these numbers again, and its records follow
 )
 
-// stream puts the records of one journal in order.
+// stream is the reorder buffer of one journal. Records that come early wait in it
+// until those before them have come, or have been given up as a gap.
 type stream struct {
 	Position
 	known    uint64 // the highest number that should have come
@@ -53,19 +54,20 @@ type sink struct {
 	open   func() bool
 }
 
-// add takes a record in any order. If it is early and there is no room, it is
+// add takes a record in any order, and notices if it belongs to another history of
+// the journal. If it is early and there is no room, it is
 // left to be asked for later.
 func (s *stream) add(r message.Record, hasRoom bool, to sink) {
 	if other := s.Other; other != nil && !s.leadsTo(r) {
 		switch {
 		case other.leadsTo(r) && other.Chain != (message.Hash{}) && !s.has(r):
-			s.turnTo(*other, to)
+			s.switchHistory(*other, to)
 		case r.Seq <= other.Seq && !other.contradicts(r):
 			return
 		}
 	}
 	if s.contradicts(r) {
-		s.turnTo(Position{Site: s.Site, Booth: s.Booth, Journal: s.Journal, Seq: r.Seq - 1, Skipped: min(s.Skipped, r.Seq-1)}, to)
+		s.switchHistory(Position{Site: s.Site, Booth: s.Booth, Journal: s.Journal, Seq: r.Seq - 1, Skipped: min(s.Skipped, r.Seq-1)}, to)
 		to.gap(Gap{s.Site, s.Booth, s.Journal, message.Range{From: r.Seq, To: s.Other.Seq}, GapForked})
 	}
 	if r.Alert != nil && r.Alert.Gap.To > s.Seq && r.Alert.Gap.To < r.Seq && !slices.Contains(s.declared, r.Alert.Gap) {
@@ -77,9 +79,9 @@ func (s *stream) add(r message.Record, hasRoom bool, to sink) {
 	}
 }
 
-// turnTo follows another history of the journal. The records of this one that
+// switchHistory follows another history of the journal. The records of this one that
 // still wait are handed over first.
-func (s *stream) turnTo(history Position, to sink) {
+func (s *stream) switchHistory(history Position, to sink) {
 	for len(s.early) > 0 && to.open() {
 		s.skip(s.known, GapUnanswered, to)
 		s.advance(to)
@@ -93,7 +95,7 @@ func (s *stream) turnTo(history Position, to sink) {
 func (s *stream) setAside() {
 	left := s.Position
 	left.Other = nil
-	s.Other, s.comparison = &left, request{}
+	s.Other, s.comparison = &left, retry{}
 }
 
 // advance hands over all that is now in order.

@@ -10,10 +10,10 @@ import (
 // twinMemory outlasts the longest usual pause between a twin's connections.
 const twinMemory = 2 * time.Minute
 
-// twinWatch reads a booth's own status topic for signs of another agent. One
-// foreign status proves nothing, since it may be left from before a restart.
-// The same stranger on a second connection, or announcing itself while we
-// listen, does.
+// twinWatch reads a booth's own status topic for signs of a twin: another agent
+// under the same name. One status of another instance proves nothing, since it may
+// be left from before a restart. It is a twin if that instance's count of
+// connections rises, or if it comes online while we listen.
 type twinWatch struct {
 	instance   string
 	connection uint64

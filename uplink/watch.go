@@ -72,7 +72,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 	w.streams, w.catchUp = map[journalKey]*stream{}, w.FromStart || len(w.Resume) > 0
 	for _, p := range w.Resume {
-		w.stream(message.Address{Site: p.Site, Booth: p.Booth}, p.Journal, 0, 0).Position = p
+		w.stream(p.address(), p.Journal, 0, 0).Position = p
 	}
 	defer w.checkpoint()
 	pauses := w.Broker.pauses()
@@ -95,6 +95,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 }
 
+// connect runs one connection to its end.
 func (w *Watcher) connect(ctx context.Context) (connected bool, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	inbox := make(chan Inbound, 256)
@@ -130,10 +131,10 @@ func (w *Watcher) connect(ctx context.Context) (connected bool, err error) {
 		case in := <-inbox:
 			w.receive(in)
 		case <-ticks:
-			w.chase()
+			w.requestMissing()
 		case <-checkpoints:
 			w.checkpoint()
-			w.chase()
+			w.requestMissing()
 		case <-conn.Lost():
 			return connected, conn.Err()
 		case <-ctx.Done():
@@ -231,7 +232,7 @@ func (w *Watcher) follow(booth message.Address, status message.Status, retained 
 			s.end(id, status.Delivered)
 		}
 		s.known = max(s.known, min(status.Delivered, id.Last))
-		s.hear(status, id.Last)
+		s.takeStatus(status, id.Last)
 		w.compare(s, time.Now())
 		// What was delivered before the subscription is not on its way.
 		if retained && s.known > s.Seq {
@@ -242,9 +243,9 @@ func (w *Watcher) follow(booth message.Address, status message.Status, retained 
 	}
 }
 
-// chase asks for what has been missing for a tick, and repeats what booths have
+// requestMissing asks for what has been missing for a tick, and repeats what booths have
 // not answered. It gives up on records only when later ones are held back.
-func (w *Watcher) chase() {
+func (w *Watcher) requestMissing() {
 	now := time.Now()
 	for _, s := range w.streams {
 		w.compare(s, now)

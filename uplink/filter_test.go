@@ -24,12 +24,12 @@ func (c recordedConn) Write(p []byte) (int, error) { return c.sent.Write(p) }
 
 func (c recordedConn) Read(p []byte) (int, error) { return c.bytes.Read(p) }
 
-// FuzzWire demands that paho reads through a wire what it would read without,
+// FuzzPacketFilter demands that paho reads through a packetFilter what it would read without,
 // oversized payloads and unknown refusals aside.
 //
 // Give -fuzztime a count, such as 200000x. With a time, Go 1.26's fuzzer can fail
 // at the deadline with no input to blame: https://go.dev/issue/75804.
-func FuzzWire(f *testing.F) {
+func FuzzPacketFilter(f *testing.F) {
 	var traffic bytes.Buffer
 	for qos, size := range []int{message.MaxCommand, message.MaxCommand + 1, 0} {
 		p := packets.NewControlPacket(packets.Publish).(*packets.PublishPacket)
@@ -41,10 +41,10 @@ func FuzzWire(f *testing.F) {
 	f.Add(traffic.Bytes())
 	f.Add([]byte("\x32\x03\xff\xffa"))
 	f.Fuzz(func(t *testing.T, traffic []byte) {
-		plain, wired := bytes.NewReader(traffic), newWire(recordedConn{bytes: bytes.NewReader(traffic), sent: new(bytes.Buffer)})
+		plain, filtered := bytes.NewReader(traffic), newPacketFilter(recordedConn{bytes: bytes.NewReader(traffic), sent: new(bytes.Buffer)})
 		for {
 			want, err := packets.ReadPacketWithLimit(plain, 1<<16)
-			got, _ := packets.ReadPacketWithLimit(wired, 1<<16)
+			got, _ := packets.ReadPacketWithLimit(filtered, 1<<16)
 			if refusal, ok := want.(*packets.ConnackPacket); err != nil || ok && refusal.ReturnCode > packets.ErrRefusedNotAuthorised {
 				return
 			}
@@ -73,7 +73,7 @@ func TestALongDownloadKeepsTheBrokerFromHangingUp(t *testing.T) {
 		p := packets.NewControlPacket(packets.Publish).(*packets.PublishPacket)
 		p.TopicName, p.Payload = "checkpoint/v1/a/b/desired/model", make([]byte, 1_000_000)
 		began, unwritten := time.Now(), p.Write(&traffic)
-		if _, err := packets.ReadPacket(newWire(recordedConn{bytes: slowReader{&traffic}, sent: &sent})); err != nil || unwritten != nil {
+		if _, err := packets.ReadPacket(newPacketFilter(recordedConn{bytes: slowReader{&traffic}, sent: &sent})); err != nil || unwritten != nil {
 			t.Fatal(err, unwritten)
 		}
 		if pings := strings.Count(sent.String(), pingRequest); time.Duration(pings)*keepAlive < time.Since(began) {

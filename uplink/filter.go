@@ -35,11 +35,11 @@ func sizeLimit(kind message.Kind) int {
 	return maxMessage
 }
 
-// wire is the connection as paho sees it. It buffers what paho would read a
+// packetFilter is the connection as paho sees it. It buffers what paho would read a
 // byte at a time, and skips oversized payloads as they stream past. Paho can
 // only read them whole or hang up, and a retained one would then end every
 // connection.
-type wire struct {
+type packetFilter struct {
 	net.Conn
 	in      *bufio.Reader
 	head    []byte // the start of the current packet, as paho is to see it
@@ -47,8 +47,8 @@ type wire struct {
 	topic   []byte // as it is in the packet, with the id that follows
 	rest    int    // of the current packet, passed on untouched
 
-	bulky    bool // the current packet is desired state or advance information
-	retained bool // and was published before the subscription
+	isDownload bool // the current packet is desired state or advance information
+	retained   bool // and was published before the subscription
 	// downloading is set whenever a part of such a packet arrives. On a slow
 	// link, the broker's answers can wait behind them for minutes.
 	downloading atomic.Bool
@@ -57,83 +57,83 @@ type wire struct {
 	pinged     time.Time
 }
 
-func (w *wire) noteDownload() {
-	if !w.bulky {
+func (f *packetFilter) noteDownload() {
+	if !f.isDownload {
 		return
 	}
-	if w.downloading.Store(true); w.retained {
-		w.catchingUp.Store(true)
+	if f.downloading.Store(true); f.retained {
+		f.catchingUp.Store(true)
 	}
 	// Paho sends no ping while the answer to its last waits behind the download,
 	// and the broker would hang up on a silent client.
-	if time.Since(w.pinged) >= keepAlive/2 {
-		w.pinged = time.Now()
-		_, _ = w.Write([]byte(pingRequest)) // Reading will find a broken link too.
+	if time.Since(f.pinged) >= keepAlive/2 {
+		f.pinged = time.Now()
+		_, _ = f.Write([]byte(pingRequest)) // Reading will find a broken link too.
 	}
 }
 
 type readerFunc func([]byte) (int, error)
 
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+func (read readerFunc) Read(p []byte) (int, error) { return read(p) }
 
-func newWire(conn net.Conn) *wire {
-	w := &wire{Conn: conn, pinged: time.Now()}
-	w.in = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
-		w.noteDownload()
+func newPacketFilter(conn net.Conn) *packetFilter {
+	f := &packetFilter{Conn: conn, pinged: time.Now()}
+	f.in = bufio.NewReaderSize(readerFunc(func(p []byte) (int, error) {
+		f.noteDownload()
 		return conn.Read(p)
 	}), 16<<10)
-	return w
+	return f
 }
 
-func (w *wire) Read(p []byte) (int, error) {
-	if len(w.head) == 0 && w.rest == 0 {
-		if err := w.nextPacket(); err != nil {
+func (f *packetFilter) Read(p []byte) (int, error) {
+	if len(f.head) == 0 && f.rest == 0 {
+		if err := f.nextPacket(); err != nil {
 			return 0, err
 		}
 	}
-	if len(w.head) > 0 {
-		n := copy(p, w.head)
-		w.head = w.head[n:]
+	if len(f.head) > 0 {
+		n := copy(p, f.head)
+		f.head = f.head[n:]
 		return n, nil
 	}
-	n, err := w.in.Read(p[:min(len(p), w.rest)])
-	w.rest -= n
+	n, err := f.in.Read(p[:min(len(p), f.rest)])
+	f.rest -= n
 	return n, err
 }
 
-func (w *wire) nextPacket() error {
+func (f *packetFilter) nextPacket() error {
 	const connackType, publishType, longestPacket = 2, 3, 1<<28 - 1
-	w.bulky, w.topic = false, w.topic[:0]
-	first, err := w.in.ReadByte()
+	f.isDownload, f.topic = false, f.topic[:0]
+	first, err := f.in.ReadByte()
 	if err != nil {
 		return err
 	}
-	length, err := binary.ReadUvarint(w.in)
+	length, err := binary.ReadUvarint(f.in)
 	if err != nil {
 		return err
 	}
 	if length > longestPacket {
 		return errors.New("the broker sent a malformed packet length")
 	}
-	switch w.rest = int(length); first >> 4 {
+	switch f.rest = int(length); first >> 4 {
 	case connackType:
-		err = w.screenConnack()
+		err = f.screenConnack()
 	case publishType:
-		err = w.screenPublish(first)
+		err = f.screenPublish(first)
 	}
 	if err != nil {
 		return err
 	}
-	w.scratch = append(binary.AppendUvarint(append(w.scratch[:0], first), uint64(len(w.topic)+w.rest)), w.topic...)
-	w.head = w.scratch
+	f.scratch = append(binary.AppendUvarint(append(f.scratch[:0], first), uint64(len(f.topic)+f.rest)), f.topic...)
+	f.head = f.scratch
 	return nil
 }
 
 // screenConnack fails on a refusal that MQTT 3.1.1 does not define, such as one
 // of MQTT 5. Paho would close the socket and report success.
-func (w *wire) screenConnack() error {
+func (f *packetFilter) screenConnack() error {
 	const lastRefusal = 5
-	body, err := w.in.Peek(min(w.rest, 2))
+	body, err := f.in.Peek(min(f.rest, 2))
 	if len(body) == 2 && body[1] > lastRefusal {
 		return fmt.Errorf("the broker refused with the code %#x; it must speak MQTT 3.1.1", body[1])
 	}
@@ -142,9 +142,9 @@ func (w *wire) screenConnack() error {
 
 // screenPublish reads a message's topic, and replaces its payload if that is too
 // large.
-func (w *wire) screenPublish(first byte) error {
+func (f *packetFilter) screenPublish(first byte) error {
 	const qosBits, retainBit = 0b110, 0b001
-	prefix, err := w.in.Peek(2)
+	prefix, err := f.in.Peek(2)
 	if err != nil {
 		return err
 	}
@@ -153,19 +153,19 @@ func (w *wire) screenPublish(first byte) error {
 	if first&qosBits != 0 {
 		size += 2
 	}
-	if w.rest -= size; w.rest < 0 {
+	if f.rest -= size; f.rest < 0 {
 		return errors.New("the broker sent a topic longer than its packet")
 	}
-	w.topic = slices.Grow(w.topic, size)[:size]
-	if _, err := io.ReadFull(w.in, w.topic); err != nil {
+	f.topic = slices.Grow(f.topic, size)[:size]
+	if _, err := io.ReadFull(f.in, f.topic); err != nil {
 		return err
 	}
-	topic, _ := message.ParseTopic(string(w.topic[2:topicEnd]))
-	w.bulky, w.retained = topic.Kind == message.KindDesired || topic.Kind == message.KindAdvance, first&retainBit != 0
-	w.noteDownload()
-	if w.rest > sizeLimit(topic.Kind) {
-		_, err = w.in.Discard(w.rest)
-		w.rest, w.topic = 0, append(w.topic, tooLarge...)
+	topic, _ := message.ParseTopic(string(f.topic[2:topicEnd]))
+	f.isDownload, f.retained = topic.Kind == message.KindDesired || topic.Kind == message.KindAdvance, first&retainBit != 0
+	f.noteDownload()
+	if f.rest > sizeLimit(topic.Kind) {
+		_, err = f.in.Discard(f.rest)
+		f.rest, f.topic = 0, append(f.topic, tooLarge...)
 	}
 	return err
 }
