@@ -10,8 +10,8 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/perceive"
 	"example.org/edge-agent/internal/sensors"
-	"example.org/edge-agent/internal/survey"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
 )
@@ -22,19 +22,19 @@ func perceiveCommand() *cobra.Command {
 }
 
 // bindJob makes a command run a job, with --plot to draw a picture.
-func bindJob(cmd *cobra.Command, job *survey.Job, picture string) {
+func bindJob(cmd *cobra.Command, job *perceive.Job, picture string) {
 	cmd.Args, cmd.RunE = cobra.MinimumNArgs(1), job.Run
 	cmd.Flags().StringVar(&job.Plot, "plot", "", "draw "+picture+" in this SVG `file`")
 }
 
-func bindRecordingsJob(cmd *cobra.Command, job *survey.Job, picture string) {
+func bindRecordingsJob(cmd *cobra.Command, job *perceive.Job, picture string) {
 	bindJob(cmd, job, picture)
 	cmd.Flags().BoolVar(&job.Track, "track", false, "with --json, add each frame's result")
 }
 
 func perceiveFaceCommand() *cobra.Command {
 	var (
-		viewer   survey.Viewer
+		viewer   perceive.Viewer
 		paths    facefiles.Paths
 		portrait string
 	)
@@ -43,14 +43,14 @@ func perceiveFaceCommand() *cobra.Command {
 		Short:   "Find and grade the faces in pictures",
 		Example: "  edge-agent perceive face live.jpg --portrait passport.jpg --plot face.svg",
 	}
-	job := &survey.Job{Header: survey.FaceHeader}
+	job := &perceive.Job{Header: perceive.FaceHeader}
 	job.Prepare = func(context.Context) error {
 		if err := viewer.Open(paths); err != nil || portrait == "" {
 			return err
 		}
 		return viewer.SetPortrait(portrait)
 	}
-	job.Summarise = func(_ context.Context, path string, detail survey.Detail) (survey.Summary, error) {
+	job.Summarise = func(_ context.Context, path string, detail perceive.Detail) (perceive.Summary, error) {
 		return viewer.Faces(path, detail)
 	}
 	bindJob(cmd, job, "the boxes and landmarks, without the pictures,")
@@ -74,9 +74,9 @@ func perceiveThermalCommand() *cobra.Command {
 		Short:   "Find who stood at the kiosk in thermal recordings, and measure their face",
 		Example: "  edge-agent perceive thermal thermal.npz --plot heat.svg\n  edge-agent perceive thermal thermal.npz --reference 0.22,0.83,37",
 	}
-	job := &survey.Job{Header: survey.HeatHeader}
-	job.Summarise = func(ctx context.Context, path string, detail survey.Detail) (survey.Summary, error) {
-		return survey.Heat(ctx, path, rotate, options, detail)
+	job := &perceive.Job{Header: perceive.HeatHeader}
+	job.Summarise = func(ctx context.Context, path string, detail perceive.Detail) (perceive.Summary, error) {
+		return perceive.Heat(ctx, path, rotate, options, detail)
 	}
 	bindRecordingsJob(cmd, job, "the heat map and the face's temperature")
 	flags, zone := cmd.Flags(), &options.Zone
@@ -111,13 +111,13 @@ func perceiveRadarCommand() *cobra.Command {
 		Short:   "Find people in radar recordings, and measure how they walk, stand and breathe",
 		Example: "  edge-agent perceive radar radar.npz --plot range.svg\n  edge-agent perceive radar radar.npz --far 1    # as a booth would",
 	}
-	job := &survey.Job{Header: survey.RadarHeader}
+	job := &perceive.Job{Header: perceive.RadarHeader}
 	job.Prepare = func(context.Context) (err error) {
 		options.Detector, err = sensors.ReadDetector(detector)
 		return err
 	}
-	job.Summarise = func(ctx context.Context, path string, detail survey.Detail) (survey.Summary, error) {
-		return survey.Radar(ctx, path, options, detail)
+	job.Summarise = func(ctx context.Context, path string, detail perceive.Detail) (perceive.Summary, error) {
+		return perceive.Radar(ctx, path, options, detail)
 	}
 	bindRecordingsJob(cmd, job, "range against time")
 	radarZoneFlags(cmd, &options.Zone, radar.MaxRange)
@@ -133,7 +133,7 @@ func radarZoneFlags(cmd *cobra.Command, zone *radar.Zone, far frame.Metres) {
 
 func perceiveVoiceCommand() *cobra.Command {
 	var (
-		options  survey.VoiceOptions
+		options  perceive.VoiceOptions
 		baseline string
 	)
 	cmd := &cobra.Command{
@@ -144,7 +144,7 @@ func perceiveVoiceCommand() *cobra.Command {
 		Example: "  edge-agent perceive voice answer.wav --plot answer.svg\n  edge-agent perceive voice second.wav --baseline first.wav",
 		PreRunE: func(*cobra.Command, []string) error { return options.Zone.Validate() },
 	}
-	job := &survey.Job{Header: survey.VoiceHeader, Summarise: options.Voice}
+	job := &perceive.Job{Header: perceive.VoiceHeader, Summarise: options.Voice}
 	job.Prepare = func(ctx context.Context) error {
 		if baseline == "" {
 			return nil

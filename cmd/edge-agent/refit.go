@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/survey"
+	"example.org/edge-agent/internal/perceive"
 )
 
 func refitCommand() *cobra.Command {
-	var r survey.Refit
+	var r perceive.Refit
 	var carrying, clean string
 	cmd := &cobra.Command{
 		Use:   "refit --carrying DIR --clear DIR --out FILE",

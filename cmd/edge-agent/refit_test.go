@@ -15,10 +15,10 @@ import (
 
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/perceive"
 	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/survey"
 )
 
 // recordStanding saves five seconds of a radar much louder than the built-in
@@ -53,7 +53,7 @@ func TestRefitThenPerceive(t *testing.T) {
 		}
 	}
 
-	var fit survey.Refit
+	var fit perceive.Refit
 	answer(&fit, "refit", "--carrying", "with", "--clear", "without", "--out", "site.json", "--plot", "roc.svg")
 	if _, err := os.Stat("roc.svg"); err != nil || fit.Carrying+fit.Clear+fit.Skipped != 49 || fit.Skipped < 1 || fit.AUC <= 0 {
 		t.Errorf("%+v, %v", fit, err)

@@ -9,18 +9,18 @@ import (
 
 	"example.org/edge-agent/internal/cli"
 	"example.org/edge-agent/internal/plot"
-	"example.org/edge-agent/internal/sim/exam"
+	"example.org/edge-agent/internal/sim/evaluation"
 )
 
 const (
-	maxSeeds          = 100
-	maxExamTravellers = 100_000
+	maxSeeds      = 100
+	maxTravellers = 100_000
 )
 
 func evaluateCommand() *cobra.Command {
 	var (
 		lane     laneFlags
-		plan     exam.Plan
+		plan     evaluation.Plan
 		plotFile string
 		causes   bool
 	)
@@ -36,18 +36,18 @@ func evaluateCommand() *cobra.Command {
 	flags.StringVar(&plotFile, "plot", "", "write the calibration plot to this SVG `FILE`")
 	flags.BoolVar(&causes, "causes", false, "list the reasons given for the wrong recommendations")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		err := cmp.Or(within("seeds", plan.Seeds, 1, maxSeeds), within("travellers", plan.Travellers, 1, maxExamTravellers), lane.complete(cmd))
+		err := cmp.Or(within("seeds", plan.Seeds, 1, maxSeeds), within("travellers", plan.Travellers, 1, maxTravellers), lane.complete(cmd))
 		if err != nil {
 			return err
 		}
 		bar := cli.NewProgress(cmd, "crossings", plan.Crossings())
 		plan.Lane, plan.Progress = lane.Options, bar.Step
-		results, err := exam.Run(cmd.Context(), plan)
+		results, err := evaluation.Run(cmd.Context(), plan)
 		if err != nil {
 			return err
 		}
 		rows := results.Rows()
-		targets := exam.Targets(rows)
+		targets := evaluation.Targets(rows)
 		err = printTable(cmd, rows, scenarioRow, "SCENARIO", "SCRIPT", "PROCEED", "REFER", "NONE", "MEDIAN", "AUC", "STRAYS")
 		if causes && !cli.WantsJSON(cmd) {
 			err = cmp.Or(err, printTable(cmd, rows, causeRows, "SCENARIO", "WRONG", "ENDING AND FIRST REASONS"))
@@ -72,7 +72,7 @@ func printTable[T any](cmd *cobra.Command, results []T, rows func(*cli.Table, T)
 
 func percent(share float64) string { return fmt.Sprintf("%6.2f%%", 100*share) }
 
-func scenarioRow(t *cli.Table, r exam.Row) {
+func scenarioRow(t *cli.Table, r evaluation.Row) {
 	orBlank := func(format string, value float64) string {
 		if value == 0 {
 			return ""
@@ -83,8 +83,8 @@ func scenarioRow(t *cli.Table, r exam.Row) {
 		orBlank("%4.1f s", r.MedianSeconds), orBlank("%.3f", r.AUC), strconv.Itoa(r.Strays))
 }
 
-func causeRows(t *cli.Table, r exam.Row) {
-	if r.Script != exam.Cycle {
+func causeRows(t *cli.Table, r evaluation.Row) {
+	if r.Script != evaluation.Cycle {
 		return
 	}
 	for _, wrong := range r.Wrong {
@@ -92,7 +92,7 @@ func causeRows(t *cli.Table, r exam.Row) {
 	}
 }
 
-func targetRow(t *cli.Table, target exam.Target) {
+func targetRow(t *cli.Table, target evaluation.Target) {
 	verdict := "met"
 	if !target.Met {
 		verdict = "MISSED"
@@ -100,7 +100,7 @@ func targetRow(t *cli.Table, target exam.Target) {
 	t.Row(target.Target, percent(target.Value), percent(target.Bound), verdict)
 }
 
-func missedTargets(targets []exam.Target) error {
+func missedTargets(targets []evaluation.Target) error {
 	missed := 0
 	for _, target := range targets {
 		if !target.Met {

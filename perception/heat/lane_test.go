@@ -11,8 +11,8 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
+	"example.org/edge-agent/internal/sim/harness"
 	"example.org/edge-agent/internal/sim/scene"
-	"example.org/edge-agent/internal/sim/stage"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 )
@@ -33,7 +33,7 @@ func name(sensor scene.Options) string { return fmt.Sprintf("%dx%d", sensor.Widt
 
 // lane is an analyser that watches a simulated booth.
 type lane struct {
-	*stage.Stage[frame.Thermal, perception.Heat]
+	*harness.Harness[frame.Thermal, perception.Heat]
 	*heat.Analyser
 	camera *scene.Camera
 }
@@ -41,7 +41,7 @@ type lane struct {
 func newLane(seed int, sensor scene.Options, options heat.Options) *lane {
 	sensor.Seed = uint64(seed)
 	l := &lane{Analyser: heat.New(options), camera: scene.New(sensor)}
-	l.Stage = stage.New(sensor.Seed, stage.Rig[frame.Thermal, perception.Heat]{
+	l.Harness = harness.New(sensor.Seed, harness.Rig[frame.Thermal, perception.Heat]{
 		FPS: fps, Render: l.camera.Render, Analyse: l.Analyse,
 		Count: func(r perception.Heat) (bool, int) { return r.Present.Value, r.Bodies.Value },
 	})

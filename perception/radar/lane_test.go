@@ -9,7 +9,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/stage"
+	"example.org/edge-agent/internal/sim/harness"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -20,7 +20,7 @@ const fps = 17
 
 // lane is an analyser that watches a simulated booth.
 type lane struct {
-	*stage.Stage[frame.Radar, perception.Radar]
+	*harness.Harness[frame.Radar, perception.Radar]
 	*radar.Analyser
 	sensor *echo.Radar
 }
@@ -28,7 +28,7 @@ type lane struct {
 func newLane(seed int, sensor echo.Options, options radar.Options) *lane {
 	sensor.Seed = uint64(seed)
 	l := &lane{Analyser: radar.New(options), sensor: echo.New(sensor)}
-	l.Stage = stage.New(sensor.Seed, stage.Rig[frame.Radar, perception.Radar]{
+	l.Harness = harness.New(sensor.Seed, harness.Rig[frame.Radar, perception.Radar]{
 		FPS: fps, Render: l.sensor.Render, Analyse: l.Analyse,
 		Count: func(r perception.Radar) (bool, int) { return r.Present.Value, r.People.Value },
 	})

@@ -1,4 +1,4 @@
-package exam
+package evaluation
 
 import (
 	"math"
@@ -10,10 +10,10 @@ import (
 	"example.org/edge-agent/internal/testenv"
 )
 
-// TestSmallExam guards the table in docs/simulation.md against a fall. Its floors
+// TestSmallEvaluation guards the table in docs/simulation.md against a fall. Its floors
 // are what the booth achieves, less the chance in so few travellers. They are not
 // the targets, some of which it misses.
-func TestSmallExam(t *testing.T) {
+func TestSmallEvaluation(t *testing.T) {
 	plan := Plan{Lane: sim.Options{Seed: 11, Watchlist: people.WatchlistSize}, Seeds: 2, Travellers: 50}
 	if testenv.Race {
 		plan.Travellers = 3

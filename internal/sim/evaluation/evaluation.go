@@ -1,7 +1,7 @@
-// Package exam measures a booth on simulated travellers: how many of each
+// Package evaluation measures a booth on simulated travellers: how many of each
 // scenario it lets proceed, how long it takes beside a fixed script, and whether
 // its probabilities come true.
-package exam
+package evaluation
 
 import (
 	"context"
@@ -37,8 +37,8 @@ type Plan struct {
 	Progress func()
 }
 
-// examDate keeps the calendar out of the results.
-var examDate = time.Date(2030, time.January, 15, 12, 0, 0, 0, time.UTC)
+// fixedDate keeps the calendar out of the results.
+var fixedDate = time.Date(2030, time.January, 15, 12, 0, 0, 0, time.UTC)
 
 // group is a scenario under a script.
 type group struct {
@@ -97,7 +97,7 @@ type run struct {
 
 func (r *run) play(ctx context.Context, plan Plan, g group, seed uint64) (err error) {
 	options := plan.Lane
-	options.Seed, options.Scenario, options.Date, options.Volatile = seed, g.scenario, examDate, true
+	options.Seed, options.Scenario, options.Date, options.Volatile = seed, g.scenario, fixedDate, true
 	options.OnSummary = func(_ message.Header, s *message.Summary) {
 		if s.Transaction == "" {
 			r.strays++

@@ -1,6 +1,6 @@
-// Package stage puts simulated people before one sensor and its analyser, for
-// the analyser's tests.
-package stage
+// Package harness is the test harness of the heat and radar analysers. A test places
+// and walks simulated people, and a [Harness] renders each frame and analyses it.
+package harness
 
 import (
 	"math/rand/v2"
@@ -18,8 +18,8 @@ type Rig[F frame.Frame, Report any] struct {
 	Count func(Report) (present bool, people int)
 }
 
-// Stage is a booth that a rig watches. Its traveller is the first of its People.
-type Stage[F frame.Frame, Report any] struct {
+// Harness steps a [Rig] through time. The first of its People is the traveller.
+type Harness[F frame.Frame, Report any] struct {
 	Rand   *rand.Rand
 	People []body.Person
 	Spoil  func(*F) (keep bool) // if set, sees each frame first
@@ -36,19 +36,19 @@ type Stage[F frame.Frame, Report any] struct {
 	present bool
 }
 
-// New returns an empty stage whose people are drawn from a seed.
-func New[F frame.Frame, Report any](seed uint64, rig Rig[F, Report]) *Stage[F, Report] {
-	return &Stage[F, Report]{Rand: rand.New(rand.NewPCG(seed, 1)), rig: rig}
+// New returns a harness with nobody in view. The seed decides the people who are added.
+func New[F frame.Frame, Report any](seed uint64, rig Rig[F, Report]) *Harness[F, Report] {
+	return &Harness[F, Report]{Rand: rand.New(rand.NewPCG(seed, 1)), rig: rig}
 }
 
-// Add puts an adult on the stage. The pointer is good until the next one.
-func (s *Stage[F, Report]) Add(at body.Place) *body.Person {
+// Add places an adult. The pointer is good until the next one.
+func (s *Harness[F, Report]) Add(at body.Place) *body.Person {
 	s.People = append(s.People, body.Adult(s.Rand, at))
 	return &s.People[len(s.People)-1]
 }
 
 // Step renders and analyses one frame.
-func (s *Stage[F, Report]) Step() {
+func (s *Harness[F, Report]) Step() {
 	s.rig.Render(&s.Frame, frame.Seconds(float64(s.Frames)/s.rig.FPS), s.People)
 	if s.Frames++; s.Spoil != nil && !s.Spoil(&s.Frame) {
 		return
@@ -64,14 +64,14 @@ func (s *Stage[F, Report]) Step() {
 }
 
 // Wait steps through some seconds.
-func (s *Stage[F, Report]) Wait(seconds float64) {
+func (s *Harness[F, Report]) Wait(seconds float64) {
 	for range int(seconds * s.rig.FPS) {
 		s.Step()
 	}
 }
 
 // Walk steps until the traveller has reached a place.
-func (s *Stage[F, Report]) Walk(to body.Place) {
+func (s *Harness[F, Report]) Walk(to body.Place) {
 	for !s.People[0].WalkTo(to, 1/s.rig.FPS) {
 		s.Step()
 	}

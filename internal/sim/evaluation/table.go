@@ -1,4 +1,4 @@
-package exam
+package evaluation
 
 import (
 	"cmp"

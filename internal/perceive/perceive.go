@@ -1,10 +1,10 @@
-// Package survey does the work of the commands perceive and refit. It runs the
+// Package perceive does the work of the commands perceive and refit. It runs the
 // booth's analysers over recordings and pictures, and sums each file up.
 //
 // There is a function or method for each sensor, which returns a [Summary]: the
 // file's JSON, table rows and charts. A [Job] prints those for a list of files.
 // [Refit] fits the radar's object detector to labelled recordings.
-package survey
+package perceive
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package survey
+package perceive
 
 import (
 	"example.org/edge-agent/frame"
