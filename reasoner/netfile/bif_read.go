@@ -16,10 +16,9 @@ type bifReader struct {
 	b *builder
 }
 
-func readBIF(b *builder, text string) {
+func readBIF(b *builder, text string) error {
 	if strings.HasPrefix(strings.TrimSpace(text), "<") {
-		readXML(b, text) // Weka saves XMLBIF under this extension.
-		return
+		return readXML(b, text) // Weka saves XMLBIF under this extension.
 	}
 	r := bifReader{newScanner(text, bifSyntax), b}
 	for t := r.next(); t.class != classEnd; t = r.next() {
@@ -29,20 +28,21 @@ func readBIF(b *builder, text string) {
 		case t.is("variable"):
 			r.variable()
 		case t.is("probability"):
-			r.probability()
+			r.fail(r.probability())
 		case !t.is(";"):
-			panic(t.unexpected(`"network", "variable" or "probability"`))
+			r.fail(t.unexpected(`"network", "variable" or "probability"`))
 		}
 	}
+	return r.err
 }
 
 func (r bifReader) network() {
 	var words []string
-	for !r.accept("{") {
+	for r.until("{") {
 		words = append(words, r.name())
 	}
 	r.b.net.Name = strings.Join(words, " ")
-	for !r.accept("}") {
+	for r.until("}") {
 		r.expect("property")
 		switch p := r.property(); p.key {
 		case "description":
@@ -80,17 +80,17 @@ func (r bifReader) variable() {
 	node := reasoner.Node{Name: r.name()}
 	line := r.line
 	r.expect("{")
-	for !r.accept("}") {
+	for r.until("}") {
 		switch t := r.next(); {
 		case t.is("type"):
 			node.States = r.states(node.Name)
 		case t.is("property"):
 			r.b.setProperty(&node, r.property())
 		default:
-			panic(t.unexpected(`"type", "property" or "}"`))
+			r.fail(t.unexpected(`"type", "property" or "}"`))
 		}
 	}
-	r.b.declare(line, node)
+	r.fail(r.b.declare(line, node))
 }
 
 func (r bifReader) states(name string) []string {
@@ -98,7 +98,7 @@ func (r bifReader) states(name string) []string {
 	t := r.next()
 	count, err := strconv.Atoi(t.text)
 	if err != nil {
-		panic(t.unexpected("the number of states"))
+		r.fail(t.unexpected("the number of states"))
 	}
 	r.expect("]", "{")
 	list := r.stateList()
@@ -111,7 +111,8 @@ func (r bifReader) states(name string) []string {
 			return states
 		}
 	}
-	panic(errorAt(t.line, "node %q declares %d states and lists %d; quote any name that holds a comma", name, count, len(states)))
+	r.fail(errorAt(t.line, "node %q declares %d states and lists %d; quote any name that holds a comma", name, count, len(states)))
+	return nil
 }
 
 // stateList returns the text up to the closing brace, without comments.
@@ -128,7 +129,8 @@ func (r bifReader) stateList() string {
 		if t := r.next(); t.is("}") {
 			return text.String()
 		} else if t.class == classEnd {
-			panic(r.next().unexpected(`"}"`))
+			r.fail(r.next().unexpected(`"}"`))
+			return ""
 		}
 		text.WriteString(before[:len(before)-len(r.rest)])
 	}
@@ -166,36 +168,43 @@ func splitStates(list string, way separator) []string {
 	return states
 }
 
-func (r bifReader) probability() {
-	node := r.family(r.b)
+func (r bifReader) probability() error {
+	node, err := r.family(r.b)
+	if err != nil {
+		return err
+	}
 	line := r.line
-	table := bifTable{r.b, node, r.b.openRows(line, node, reasoner.PartTable)}
+	lines, err := r.b.openRows(line, node, reasoner.PartTable)
+	if err != nil {
+		return err
+	}
 	r.expect("{")
-	r.b.net.Nodes[node].Table = make([]float64, len(table.lines)*len(r.b.net.Nodes[node].States))
+	r.b.net.Nodes[node].Table = make([]float64, len(lines)*len(r.b.net.Nodes[node].States))
+	table := bifTable{r.b, node, lines}
 	var list, fallback numbers
-	for t := r.next(); !t.is("}"); t = r.next() {
+	for t := r.next(); r.err == nil && !t.is("}"); t = r.next() {
 		switch {
 		case t.is("("):
 			row := r.rowLabels(node)
 			r.numbers(&list)
-			table.setRow(t.line, row, list.values)
+			r.fail(table.setRow(t.line, row, list.values))
 		case t.is("table"):
 			r.numbers(&list)
-			table.setAll(t.line, list.values)
+			r.fail(table.setAll(t.line, list.values))
 		case t.is("default"):
 			r.numbers(&fallback)
 		case t.is("property"):
 			r.property()
 		default:
-			panic(t.unexpected(`a row, "table", "default" or "}"`))
+			r.fail(t.unexpected(`a row, "table", "default" or "}"`))
 		}
 	}
-	for row, given := range table.lines {
-		if given == 0 && len(fallback.values) > 0 {
-			table.setRow(int(fallback.lines[0]), row, fallback.values)
+	for row, given := range lines {
+		if given == 0 && len(fallback.values) > 0 && r.err == nil {
+			r.fail(table.setRow(int(fallback.lines[0]), row, fallback.values))
 		}
 	}
-	r.b.closeRows(line, node, table.lines)
+	return r.b.closeRows(line, node, lines)
 }
 
 // rowLabels reads the parents' states that head a row, and returns its index.
@@ -206,9 +215,11 @@ func (r bifReader) rowLabels(node int) (row int) {
 		if state < 0 {
 			t := r.next()
 			if !t.isName() {
-				panic(t.unexpected("a state of " + strconv.Quote(parent.Name)))
+				r.fail(t.unexpected("a state of " + strconv.Quote(parent.Name)))
 			}
-			state = stateAt(t.line, parent, t.text)
+			var err error
+			state, err = stateAt(t.line, parent, t.text)
+			r.fail(err)
 		}
 		row = row*len(parent.States) + state
 	}
@@ -239,29 +250,33 @@ type bifTable struct {
 	lines []int32
 }
 
-func (t bifTable) setRow(line, row int, values []float64) {
+func (t bifTable) setRow(line, row int, values []float64) error {
 	node := &t.b.net.Nodes[t.node]
 	if len(values) != len(node.States) {
-		panic(t.b.fault(line, t.node, "the row has %d entries for %d states", len(values), len(node.States)))
+		return t.b.fault(line, t.node, "the row has %d entries for %d states", len(values), len(node.States))
 	}
 	if t.lines[row] != 0 {
-		panic(t.b.fault(line, t.node, "the row is already given on line %d", t.lines[row]))
+		return t.b.fault(line, t.node, "the row is already given on line %d", t.lines[row])
 	}
 	t.lines[row] = int32(line)
 	copy(node.Table[row*len(values):], values)
+	return nil
 }
 
 // setAll takes a whole table, in which the node's own state changes slowest.
-func (t bifTable) setAll(line int, values []float64) {
+func (t bifTable) setAll(line int, values []float64) error {
 	node := &t.b.net.Nodes[t.node]
 	if len(values) != len(node.Table) {
-		panic(t.b.fault(line, t.node, "its table has %d entries, and needs %d", len(values), len(node.Table)))
+		return t.b.fault(line, t.node, "its table has %d entries, and needs %d", len(values), len(node.Table))
 	}
 	entries := make([]float64, len(node.States))
 	for row := range t.lines {
 		for s := range entries {
 			entries[s] = values[s*len(t.lines)+row]
 		}
-		t.setRow(line, row, entries)
+		if err := t.setRow(line, row, entries); err != nil {
+			return err
+		}
 	}
+	return nil
 }

@@ -46,118 +46,140 @@ type rowLines struct {
 func newBuilder() *builder { return &builder{index: map[string]int{}, listed: map[string]bool{}} }
 
 // declare adds a node with its states. Its parents and tables come later.
-func (b *builder) declare(line int, node reasoner.Node) {
+func (b *builder) declare(line int, node reasoner.Node) error {
 	if first, taken := b.index[node.Name]; taken {
-		panic(errorAt(line, "node %q is already declared on line %d", node.Name, b.places[first].line))
+		return errorAt(line, "node %q is already declared on line %d", node.Name, b.places[first].line)
 	}
 	if len(node.States) == 0 || len(node.States) > maxStates {
-		panic(errorAt(line, "node %q has %d states, and needs from 1 to %d", node.Name, len(node.States), maxStates))
+		return errorAt(line, "node %q has %d states, and needs from 1 to %d", node.Name, len(node.States), maxStates)
 	}
 	if b.states += len(node.States); b.states > maxAllStates {
-		panic(errorAt(line, "the nodes have more than %d states in all", maxAllStates))
+		return errorAt(line, "the nodes have more than %d states in all", maxAllStates)
 	}
 	clear(b.listed)
 	for _, state := range node.States {
 		if b.listed[state] {
-			panic(errorAt(line, "node %q: state %q is listed twice", node.Name, state))
+			return errorAt(line, "node %q: state %q is listed twice", node.Name, state)
 		}
 		b.listed[state] = true
 	}
 	b.index[node.Name] = len(b.net.Nodes)
 	b.net.Nodes = append(b.net.Nodes, node)
 	b.places = append(b.places, place{line: line})
+	return nil
 }
 
-func (b *builder) lookUp(line int, name string) int {
-	node, found := b.index[name]
-	if !found {
-		_, err := b.net.Index(name) // It suggests a name.
-		check(line, err)
+func (b *builder) lookUp(line int, name string) (int, error) {
+	if node, found := b.index[name]; found {
+		return node, nil
 	}
-	return node
+	_, err := b.net.Index(name) // It suggests a name.
+	return 0, &Error{Line: line, Err: err}
 }
 
 // link gives the named node its parents, and returns its index.
-func (b *builder) link(line int, name string, parents []string) int {
-	node := b.lookUp(line, name)
+func (b *builder) link(line int, name string, parents []string) (int, error) {
+	node, err := b.lookUp(line, name)
+	if err != nil {
+		return 0, err
+	}
 	if first := b.places[node].table; first != 0 {
-		panic(errorAt(line, "node %q already has a table, on line %d", name, first))
+		return 0, errorAt(line, "node %q already has a table, on line %d", name, first)
 	}
 	if len(parents) > maxParents {
-		panic(b.fault(line, node, "it has more than %d parents", maxParents))
+		return 0, b.fault(line, node, "it has more than %d parents", maxParents)
 	}
 	b.places[node].table = line
 	for _, parent := range parents {
-		b.net.Nodes[node].Parents = append(b.net.Nodes[node].Parents, b.lookUp(line, parent))
+		p, err := b.lookUp(line, parent)
+		if err != nil {
+			return 0, err
+		}
+		b.net.Nodes[node].Parents = append(b.net.Nodes[node].Parents, p)
 	}
-	return node
+	return node, nil
 }
 
 // reserve counts entries against the file's limit, before they are allocated.
-func (b *builder) reserve(line, entries int) {
+func (b *builder) reserve(line, entries int) error {
 	if b.entries += entries; b.entries > maxEntries {
-		panic(errorAt(line, "the tables have more than %d entries in all", maxEntries))
+		return errorAt(line, "the tables have more than %d entries in all", maxEntries)
 	}
+	return nil
 }
 
 // openRows begins a table that is given row by row. It returns the list in which
 // to note each row's line.
-func (b *builder) openRows(line, node int, part reasoner.Part) []int32 {
+func (b *builder) openRows(line, node int, part reasoner.Part) ([]int32, error) {
 	entries, err := b.net.Entries(node)
 	if err != nil {
-		panic(b.fault(line, node, "%w", err))
+		return nil, b.fault(line, node, "%w", err)
 	}
-	b.reserve(line, entries)
+	if err := b.reserve(line, entries); err != nil {
+		return nil, err
+	}
 	lines := make([]int32, b.net.Rows(node))
 	b.places[node].rows = append(b.places[node].rows, rowLines{part, lines})
-	return lines
+	return lines, nil
 }
 
 // closeRows checks that every row was given.
-func (b *builder) closeRows(line, node int, lines []int32) {
-	if row := slices.Index(lines, 0); row >= 0 && len(b.net.Nodes[node].Parents) == 0 {
-		panic(b.fault(line, node, "it has no table"))
-	} else if row >= 0 {
-		panic(b.fault(line, node, "no row for (%s)", strings.Join(b.net.RowLabels(node, row), ", ")))
+func (b *builder) closeRows(line, node int, lines []int32) error {
+	switch row := slices.Index(lines, 0); {
+	case row < 0:
+		return nil
+	case len(b.net.Nodes[node].Parents) == 0:
+		return b.fault(line, node, "it has no table")
+	default:
+		return b.fault(line, node, "no row for (%s)", strings.Join(b.net.RowLabels(node, row), ", "))
 	}
 }
 
 // setTable gives a node a point table that was listed whole.
-func (b *builder) setTable(line, node int, table numbers) {
-	lines := b.openRows(line, node, reasoner.PartTable)
+func (b *builder) setTable(line, node int, table numbers) error {
+	lines, err := b.openRows(line, node, reasoner.PartTable)
+	if err != nil {
+		return err
+	}
 	states := len(b.net.Nodes[node].States)
 	if len(table.values) != len(lines)*states {
-		panic(b.fault(line, node, "its table has %d entries, and needs %d", len(table.values), len(lines)*states))
+		return b.fault(line, node, "its table has %d entries, and needs %d", len(table.values), len(lines)*states)
 	}
 	for row := range lines {
 		lines[row] = table.lines[row*states]
 	}
 	b.net.Nodes[node].Table = table.values
+	return nil
 }
 
 // fault returns an error about one node.
-func (b *builder) fault(line, node int, format string, args ...any) *Error {
+func (b *builder) fault(line, node int, format string, args ...any) error {
 	return errorAt(line, "node %q: "+format, append([]any{b.net.Nodes[node].Name}, args...)...)
 }
 
 // refuseAGrUM is for the UAI and XDSL files of aGrUM. Its release 2.3.2 lists their
 // rows with the first parent changing fastest, against both formats' rule, and what
 // another release did cannot be told from the numbers.
-func (b *builder) refuseAGrUM(line int) {
-	if slices.ContainsFunc(b.net.Nodes, func(n reasoner.Node) bool { return len(n.Parents) > 1 }) {
-		panic(errorAt(line, "aGrUM wrote this file, and in this format it orders rows unlike other tools; save it from aGrUM as .bif or .net"))
+func (b *builder) refuseAGrUM(line int) error {
+	if !slices.ContainsFunc(b.net.Nodes, func(n reasoner.Node) bool { return len(n.Parents) > 1 }) {
+		return nil
 	}
+	return errorAt(line, "aGrUM wrote this file, and in this format it orders rows unlike other tools; save it from aGrUM as .bif or .net")
 }
 
 // finish returns the valid network.
-func (b *builder) finish() *reasoner.Network {
-	b.validate()
+func (b *builder) finish() (*reasoner.Network, error) {
+	if err := b.validate(); err != nil {
+		return nil, err
+	}
 	if len(b.extras) > 0 {
-		b.restoreExtras()
+		if err := b.restoreExtras(); err != nil {
+			return nil, err
+		}
 	}
 	// Own copies of the texts let the file's contents be freed.
 	if !keepText(&b.net.Name, &b.net.Description) {
-		panic(errorAt(0, "the network's name or description is not UTF-8 text; save the file as UTF-8"))
+		return nil, errors.New("the network's name or description is not UTF-8 text; save the file as UTF-8")
 	}
 	var texts []*string
 	for i := range b.net.Nodes {
@@ -167,11 +189,11 @@ func (b *builder) finish() *reasoner.Network {
 			texts = append(texts, &node.States[s])
 		}
 		if !keepText(texts...) {
-			panic(b.fault(b.places[i].line, i, "its text is not UTF-8; save the file as UTF-8"))
+			return nil, b.fault(b.places[i].line, i, "its text is not UTF-8; save the file as UTF-8")
 		}
 	}
 	net := b.net
-	return &net
+	return &net, nil
 }
 
 // keepText replaces each text by a copy, and reports whether all are UTF-8.
@@ -185,16 +207,18 @@ func keepText(texts ...*string) bool {
 }
 
 // validate places the network's first fault on the line of its row, or else of its node.
-func (b *builder) validate() {
-	err, line := b.net.Validate(), 0
-	if fault, inNode := errors.AsType[*reasoner.NodeError](err); inNode {
-		at := b.places[fault.Node]
-		line = cmp.Or(at.table, at.line)
-		for _, rows := range at.rows {
-			if rows.part == fault.Part {
-				line = int(rows.lines[fault.Row])
-			}
+func (b *builder) validate() error {
+	err := b.net.Validate()
+	fault, inNode := errors.AsType[*reasoner.NodeError](err)
+	if !inNode {
+		return err
+	}
+	at := b.places[fault.Node]
+	line := cmp.Or(at.table, at.line)
+	for _, rows := range at.rows {
+		if rows.part == fault.Part {
+			line = int(rows.lines[fault.Row])
 		}
 	}
-	check(line, err)
+	return &Error{Line: line, Err: err}
 }

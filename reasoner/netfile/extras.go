@@ -1,6 +1,7 @@
 package netfile
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -91,63 +92,78 @@ func encodeExtras(m mapping) string {
 }
 
 // restoreExtras restores what was carried, into a network that is valid without it.
-func (b *builder) restoreExtras() {
+func (b *builder) restoreExtras() error {
 	// The network's width comes first, and the real names last.
 	slices.SortStableFunc(b.extras, func(a, b extras) int { return a.node - b.node })
 	decoded := make([]fields, len(b.extras))
 	for i, c := range b.extras {
-		c.read(func() { decoded[i] = b.restoreTables(c) })
+		var err error
+		if decoded[i], err = b.restoreTables(c); err != nil {
+			return c.fault(err)
+		}
 	}
 	for i, c := range b.extras {
-		c.read(func() { b.restoreNames(c.node, decoded[i]) })
-	}
-	b.validate()
-}
-
-// read runs a reader, and places its fault at the property and not at a line within
-// the property's value.
-func (c extras) read(reader func()) {
-	if fault := catch(reader); fault != nil {
-		panic(errorAt(c.line, "property %s: %w", extrasKey, fault.Err))
-	}
-}
-
-func (b *builder) restoreTables(c extras) fields {
-	root := parseYAML(c.text)
-	if c.node == wholeNetwork {
-		f := readFields(root, "name", "width")
-		if f["width"] != nil {
-			b.net.Width = readWidth(f["width"], reasoner.Width{})
+		if err := b.restoreNames(c.node, decoded[i]); err != nil {
+			return c.fault(err)
 		}
-		return f
 	}
-	f := readFields(root, slices.Concat([]string{"name", "states", "order", "parents", "derived"}, settingKeys, otherTableKeys)...)
-	b.readSettings(c.node, f)
-	if f["order"] != nil {
-		b.restoreOtherTables(c, f)
+	return b.validate()
+}
+
+// fault places an error at the property, and not at a line within its value.
+func (c extras) fault(err error) error {
+	if inner, placed := errors.AsType[*Error](err); placed {
+		err = inner.Err
 	}
-	return f
+	return errorAt(c.line, "property %s: %w", extrasKey, err)
+}
+
+func (b *builder) restoreTables(c extras) (fields, error) {
+	root, err := parseYAML(c.text)
+	if err != nil {
+		return nil, err
+	}
+	if c.node == wholeNetwork {
+		f, err := readFields(root, "name", "width")
+		if err == nil {
+			b.net.Width, err = readWidth(f["width"], reasoner.Width{})
+		}
+		return f, err
+	}
+	f, err := readFields(root, slices.Concat([]string{"name", "states", "order", "parents", "derived"}, settingKeys, otherTableKeys)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.readSettings(c.node, f); err != nil {
+		return nil, err
+	}
+	if f["order"] == nil {
+		return f, nil
+	}
+	return f, b.restoreOtherTables(c, f)
 }
 
 // restoreOtherTables makes sure that an edit in the other tool is never lost to
 // a carried table, which that tool could not update.
-func (b *builder) restoreOtherTables(c extras, f fields) {
+func (b *builder) restoreOtherTables(c extras, f fields) error {
 	node := &b.net.Nodes[c.node]
 	plain, points := *node, b.net.Points(c.node)
 	isGate := (f["noisy_or"] != nil || f["noisy_max"] != nil) && f["overlaps"] == nil
-	edited := !slices.Equal(textsOrNone(f["order"]), node.States) || !slices.Equal(textsOrNone(f["parents"]), parentNames(&b.net, c.node))
+	order, _ := readTexts(f["order"])
+	parents, _ := readTexts(f["parents"])
+	edited := !slices.Equal(order, node.States) || !slices.Equal(parents, parentNames(&b.net, c.node))
 	if !edited {
 		if f["derived"] != nil {
 			node.Table = nil
 		}
-		fault := catch(func() {
-			b.readOtherTables(c.node, f)
-			check(0, b.net.ValidateTables(c.node))
-		})
-		if fault != nil && !isGate {
-			panic(fault)
+		err := b.readOtherTables(c.node, f)
+		if err == nil {
+			err = b.net.ValidateTables(c.node)
 		}
-		edited = fault != nil || !slices.EqualFunc(points, b.net.Points(c.node), func(a, b float64) bool {
+		if err != nil && !isGate {
+			return err
+		}
+		edited = err != nil || !slices.EqualFunc(points, b.net.Points(c.node), func(a, b float64) bool {
 			return math.Abs(a-b) <= 1e-5*max(a, b)
 		})
 	}
@@ -155,31 +171,35 @@ func (b *builder) restoreOtherTables(c extras, f fields) {
 	case edited && isGate:
 		*node = plain
 	case edited:
-		panic(b.fault(c.line, c.node, "it was edited, but not the imprecise table that this property carries; update or delete the property"))
+		return b.fault(c.line, c.node, "it was edited, but not the imprecise table that this property carries; update or delete the property")
 	}
+	return nil
 }
 
-func (b *builder) restoreNames(i int, f fields) {
+func (b *builder) restoreNames(i int, f fields) error {
 	if i == wholeNetwork {
-		f.readTexts(map[string]*string{"name": &b.net.Name})
-		return
+		return f.readTexts(map[string]*string{"name": &b.net.Name})
 	}
 	node := &b.net.Nodes[i]
 	// A node that was renamed or copied keeps its new name.
 	name := node.Name
-	f.readTexts(map[string]*string{"name": &name})
+	if err := f.readTexts(map[string]*string{"name": &name}); err != nil {
+		return err
+	}
 	if name != "" && isIdentifierFor(node.Name, name) {
 		node.Name = name
 	}
 	if f["states"] == nil {
-		return
+		return nil
 	}
+	renamed, err := readPairs(f["states"])
 	ids := slices.Clone(node.States)
-	for _, p := range readPairs(f["states"]) {
+	for _, p := range renamed {
 		if s := slices.Index(ids, p.key.Value); s >= 0 {
 			node.States[s] = p.value.Value
 		}
 	}
+	return err
 }
 
 // isIdentifierFor reports whether exporting the name could have given this identifier.

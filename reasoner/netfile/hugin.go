@@ -15,14 +15,14 @@ type huginReader struct {
 	b *builder
 }
 
-func readHugin(b *builder, text string) {
+func readHugin(b *builder, text string) error {
 	r := huginReader{newScanner(text, huginSyntax), b}
 	inClass := r.accept("class")
 	if inClass {
 		b.net.Name = r.name()
 		r.expect("{")
 	}
-	for t := r.next(); t.class != classEnd || inClass; t = r.next() {
+	for t := r.next(); r.err == nil && (t.class != classEnd || inClass); t = r.next() {
 		switch {
 		case t.is("}") && inClass:
 			inClass = false
@@ -32,24 +32,25 @@ func readHugin(b *builder, text string) {
 		case t.is("node"):
 			r.node()
 		case t.is("potential"):
-			r.potential()
+			r.fail(r.potential())
 		case slices.ContainsFunc([]string{"continuous", "decision", "utility", "function", "instance", "temporal", "class"}, t.is):
-			panic(errorAt(t.line, "%q is not supported: only discrete chance nodes in one network are", t.text))
+			r.fail(errorAt(t.line, "%q is not supported: only discrete chance nodes in one network are", t.text))
 		case inClass && t.class == classWord && r.accept("="):
 			r.networkAttribute(t)
 		default:
-			panic(t.unexpected(`"net", "node" or "potential"`))
+			r.fail(t.unexpected(`"net", "node" or "potential"`))
 		}
 	}
+	return r.err
 }
 
 // block reads "{ key = value; ... }", leaving each value to attribute.
 func (r huginReader) block(attribute func(key token)) {
 	r.expect("{")
-	for !r.accept("}") {
+	for r.until("}") {
 		key := r.next()
 		if key.class != classWord {
-			panic(key.unexpected(`an attribute or "}"`))
+			r.fail(key.unexpected(`an attribute or "}"`))
 		}
 		r.expect("=")
 		attribute(key)
@@ -58,9 +59,9 @@ func (r huginReader) block(attribute func(key token)) {
 
 // value returns the words and strings up to a semicolon.
 func (r huginReader) value() (items []string) {
-	for t := r.next(); !t.is(";"); t = r.next() {
+	for t := r.next(); r.err == nil && !t.is(";"); t = r.next() {
 		if t.class == classEnd || t.is("}") {
-			panic(t.unexpected(`";"`))
+			r.fail(t.unexpected(`";"`))
 		}
 		if t.isName() {
 			items = append(items, t.text)
@@ -102,7 +103,7 @@ func (r huginReader) node() {
 			node.States[s] = unlabelledState(s, subtype, values)
 		}
 	}
-	r.b.declare(line, node)
+	r.fail(r.b.declare(line, node))
 }
 
 // unlabelledState names a state by the value that it stands for, or else by its index.
@@ -118,8 +119,11 @@ func unlabelledState(s int, subtype string, values []string) string {
 	return strconv.Itoa(s)
 }
 
-func (r huginReader) potential() {
-	node := r.family(r.b)
+func (r huginReader) potential() error {
+	node, err := r.family(r.b)
+	if err != nil {
+		return err
+	}
 	line := r.line
 	var table numbers
 	r.block(func(key token) {
@@ -129,13 +133,19 @@ func (r huginReader) potential() {
 			r.value()
 		}
 	})
-	if len(table.values) == 0 {
-		panic(r.b.fault(line, node, "its potential has no data; expressions are not evaluated, so save it with its table"))
+	if r.err != nil {
+		return r.err
 	}
-	r.b.setTable(line, node, table)
+	if len(table.values) == 0 {
+		return r.b.fault(line, node, "its potential has no data; expressions are not evaluated, so save it with its table")
+	}
+	if err := r.b.setTable(line, node, table); err != nil {
+		return err
+	}
 	for row := range slices.Chunk(table.values, len(r.b.net.Nodes[node].States)) {
 		normaliseWeights(row)
 	}
+	return nil
 }
 
 // normaliseWeights scales a row as Hugin does, which allows counts or

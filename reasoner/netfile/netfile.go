@@ -17,6 +17,7 @@ package netfile
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,37 +47,12 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-func errorAt(line int, format string, args ...any) *Error {
+func errorAt(line int, format string, args ...any) error {
 	return &Error{Line: line, Err: fmt.Errorf(format, args...)}
 }
 
-// check stops the reader if there is an error, which it places on a line.
-func check(line int, err error) {
-	if err != nil {
-		panic(&Error{Line: line, Err: err})
-	}
-}
-
-// catch runs a reader and returns the fault that stopped it, if any.
-//
-// The readers are recursive-descent parsers in which nearly every call can fail, and
-// the first fault ends the work. So, like the standard library's text/template, they
-// leave by panicking with an [*Error]. That never crosses the package's boundary, and
-// any other panic is a bug and goes on.
-func catch(read func()) (fault *Error) {
-	defer func() {
-		if r := recover(); r != nil {
-			if fault, _ = r.(*Error); fault == nil {
-				panic(r)
-			}
-		}
-	}()
-	read()
-	return nil
-}
-
 type format struct {
-	read  func(*builder, string)
+	read  func(*builder, string) error
 	write func(*reasoner.Network) ([]byte, error)
 }
 
@@ -106,38 +82,46 @@ func Parse(name string, data []byte) (*reasoner.Network, error) {
 
 // Read reads a network. The name's extension, which .gz may follow, gives the
 // format, and errors begin with the name.
-func Read(name string, r io.Reader) (net *reasoner.Network, err error) {
-	if fault := catch(func() { net = read(strings.ToLower(name), r) }); fault != nil {
-		fault.File = name
-		return nil, fault
+func Read(name string, r io.Reader) (*reasoner.Network, error) {
+	net, err := read(strings.ToLower(name), r)
+	if err == nil {
+		return net, nil
 	}
-	return net, nil
+	fault, placed := errors.AsType[*Error](err)
+	if !placed {
+		fault = &Error{Err: err}
+	}
+	fault.File = name
+	return nil, fault
 }
 
-func read(name string, r io.Reader) *reasoner.Network {
+func read(name string, r io.Reader) (*reasoner.Network, error) {
 	name, packed := strings.CutSuffix(name, ".gz")
 	f, known := formats[filepath.Ext(name)]
 	if !known {
-		panic(errorAt(0, "unknown format: the name must end in .yaml, .bif, .xmlbif, .net, .xdsl or .uai"))
+		return nil, errors.New("unknown format: the name must end in .yaml, .bif, .xmlbif, .net, .xdsl or .uai")
 	}
 	if packed {
 		var err error
 		if r, err = gzip.NewReader(r); err != nil {
-			panic(errorAt(0, "cannot unpack it: %w", err))
+			return nil, fmt.Errorf("cannot unpack it: %w", err)
 		}
 	}
 	var text strings.Builder
 	text.Grow(sizeOf(r))
 	size, err := io.Copy(&text, io.LimitReader(textfile.NewReader(r), MaxFileBytes+1))
-	check(0, err)
 	switch {
+	case err != nil:
+		return nil, err
 	case size > MaxFileBytes:
-		panic(errorAt(0, "the file is larger than %s", reasoner.FormatBytes(MaxFileBytes)))
+		return nil, fmt.Errorf("the file is larger than %s", reasoner.FormatBytes(MaxFileBytes))
 	case strings.TrimSpace(text.String()) == "":
-		panic(errorAt(0, "the file is empty"))
+		return nil, errors.New("the file is empty")
 	}
 	b := newBuilder()
-	f.read(b, withUnixLines(text.String()))
+	if err := f.read(b, withUnixLines(text.String())); err != nil {
+		return nil, err
+	}
 	return b.finish()
 }
 

@@ -8,16 +8,18 @@ type numbers struct {
 	lines  []int32
 }
 
-func (n *numbers) add(line int, word string) {
-	n.values, n.lines = append(n.values, parseNumber(line, word)), append(n.lines, int32(line))
+func (n *numbers) add(line int, word string) error {
+	value, err := parseNumber(line, word)
+	n.values, n.lines = append(n.values, value), append(n.lines, int32(line))
+	return err
 }
 
-func parseNumber(line int, word string) float64 {
+func parseNumber(line int, word string) (float64, error) {
 	value, err := strconv.ParseFloat(word, 64)
 	if err != nil {
-		panic(errorAt(line, "%.40q is not a number", word))
+		return 0, errorAt(line, "%.40q is not a number", word)
 	}
-	return value
+	return value, nil
 }
 
 func formatNumber(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }

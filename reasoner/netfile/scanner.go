@@ -36,7 +36,7 @@ func (t token) is(text string) bool {
 
 func (t token) isName() bool { return t.class == classWord || t.class == classQuote }
 
-func (t token) unexpected(wanted string) *Error {
+func (t token) unexpected(wanted string) error {
 	if t.class == classEnd {
 		return errorAt(t.line, "the file ends where %s should be", wanted)
 	}
@@ -44,11 +44,16 @@ func (t token) unexpected(wanted string) *Error {
 }
 
 // scanner splits text into words, quoted strings and marks.
+//
+// Like a bufio.Scanner, it keeps the first error, and has no more text after that. A
+// reader may so go on for a few tokens without checking, but each of its loops must end
+// when err is set, and it must check err before it uses a node's index.
 type scanner struct {
 	syntax
 	classes [256]class
 	rest    string
 	line    int
+	err     error
 }
 
 func newScanner(text string, syntax syntax) *scanner {
@@ -61,6 +66,13 @@ func newScanner(text string, syntax syntax) *scanner {
 	}
 	s.classes['"'], s.classes[syntax.comment[0]] = classQuote, classComment
 	return s
+}
+
+// fail ends the scan with err, unless that is nil or the scan has failed already.
+func (s *scanner) fail(err error) {
+	if err != nil && s.err == nil {
+		s.err, s.rest = err, ""
+	}
 }
 
 // take consumes and returns the next n bytes.
@@ -158,11 +170,15 @@ func (s *scanner) accept(text string) bool {
 	return false
 }
 
+// until is the condition of a loop that ends at the given mark, which it consumes, or
+// at an error.
+func (s *scanner) until(mark string) bool { return s.err == nil && !s.accept(mark) }
+
 // expect consumes the given marks or keywords.
 func (s *scanner) expect(texts ...string) {
 	for _, text := range texts {
 		if t := s.next(); !t.is(text) {
-			panic(t.unexpected(`"` + text + `"`))
+			s.fail(t.unexpected(`"` + text + `"`))
 		}
 	}
 }
@@ -170,21 +186,24 @@ func (s *scanner) expect(texts ...string) {
 func (s *scanner) name() string {
 	t := s.next()
 	if !t.isName() {
-		panic(t.unexpected("a name"))
+		s.fail(t.unexpected("a name"))
 	}
 	return t.text
 }
 
-// family reads "(child | parents)", in which the bar is optional.
-func (s *scanner) family(b *builder) (node int) {
+// family reads "(child | parents)", in which the bar is optional, and links them.
+func (s *scanner) family(b *builder) (node int, err error) {
 	s.expect("(")
 	line := s.line
 	var names []string
-	for len(names) == 0 || !s.accept(")") {
+	for len(names) == 0 || s.until(")") {
 		names = append(names, s.name())
 		if s.accept("|") && len(names) > 1 {
-			panic(errorAt(line, "a table is for one node, not %d", len(names)))
+			s.fail(errorAt(line, "a table is for one node, not %d", len(names)))
 		}
+	}
+	if s.err != nil {
+		return 0, s.err
 	}
 	return b.link(line, names[0], names[1:])
 }
@@ -192,14 +211,14 @@ func (s *scanner) family(b *builder) (node int) {
 // numbers reads into list up to a semicolon, passing over any brackets.
 func (s *scanner) numbers(list *numbers) {
 	list.values, list.lines = list.values[:0], list.lines[:0]
-	for {
+	for s.err == nil {
 		switch t := s.next(); {
 		case t.class == classWord:
-			list.add(t.line, t.text)
+			s.fail(list.add(t.line, t.text))
 		case t.is(";"):
 			return
 		case !t.is("(") && !t.is(")"):
-			panic(t.unexpected(`a number or ";"`))
+			s.fail(t.unexpected(`a number or ";"`))
 		}
 	}
 }

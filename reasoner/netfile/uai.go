@@ -13,35 +13,53 @@ var uaiSyntax = syntax{comment: "#"}
 // readUAI reads the format of the UAI competitions. Nodes and states are named
 // by their numbers. A scope lists the parents and then the child, and the last
 // of them changes fastest.
-func readUAI(b *builder, text string) {
+func readUAI(b *builder, text string) error {
 	s := newScanner(text, uaiSyntax)
 	if t := s.next(); t.is("MARKOV") {
-		panic(errorAt(t.line, "this is a Markov network; only BAYES is supported"))
+		return errorAt(t.line, "this is a Markov network; only BAYES is supported")
 	} else if !t.is("BAYES") {
-		panic(t.unexpected(`"BAYES"`))
+		return t.unexpected(`"BAYES"`)
 	}
-	nodes := s.count("the number of variables", len(text))
+	nodes, err := s.count("the number of variables", len(text))
+	if err != nil {
+		return err
+	}
 	for i := range nodes {
-		states := numbered(s.count("a number of states", maxStates))
-		b.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: states})
+		states, err := s.count("a number of states", maxStates)
+		if err == nil {
+			err = b.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: numbered(states)})
+		}
+		if err != nil {
+			return err
+		}
 	}
-	tables := s.count("the number of tables", nodes)
+	tables, err := s.count("the number of tables", nodes)
+	if err != nil {
+		return err
+	}
 	children, named := make([]int, tables), 0
 	for i := range children {
-		children[i] = readUAIScope(b, s)
+		if children[i], err = readUAIScope(b, s); err != nil {
+			return err
+		}
 		if strings.HasPrefix(s.rest, "   # ") { // how aGrUM notes a node's name
 			named++
 		}
 	}
 	if named == tables {
-		b.refuseAGrUM(s.line)
+		if err := b.refuseAGrUM(s.line); err != nil {
+			return err
+		}
 	}
 	for _, node := range children {
-		readUAITable(b, s, node)
+		if err := readUAITable(b, s, node); err != nil {
+			return err
+		}
 	}
 	if t := s.next(); t.class != classEnd {
-		panic(t.unexpected("the end of the file"))
+		return t.unexpected("the end of the file")
 	}
+	return nil
 }
 
 // numbered returns the names 0, 1, 2 and so on.
@@ -53,36 +71,48 @@ func numbered(count int) []string {
 	return names
 }
 
-func (s *scanner) count(what string, most int) int {
+func (s *scanner) count(what string, most int) (int, error) {
 	t := s.next()
 	n, err := strconv.Atoi(t.text)
 	if err != nil || n < 1 {
-		panic(t.unexpected(what))
+		return 0, t.unexpected(what)
 	}
 	if n > most {
-		panic(t.unexpected(fmt.Sprintf("%s, at most %d,", what, most)))
+		return 0, t.unexpected(fmt.Sprintf("%s, at most %d,", what, most))
 	}
-	return n
+	return n, nil
 }
 
-func readUAIScope(b *builder, s *scanner) (child int) {
-	names := make([]string, s.count("the size of a scope", maxParents))
+func readUAIScope(b *builder, s *scanner) (child int, err error) {
+	size, err := s.count("the size of a scope", maxParents)
+	if err != nil {
+		return 0, err
+	}
+	names := make([]string, size)
 	for i := range names {
 		names[i] = s.name()
 	}
-	return b.link(s.line, names[len(names)-1], names[:len(names)-1])
+	if s.err != nil {
+		return 0, s.err
+	}
+	return b.link(s.line, names[size-1], names[:size-1])
 }
 
-func readUAITable(b *builder, s *scanner, node int) {
-	size := s.count("the size of a table", maxEntries)
+func readUAITable(b *builder, s *scanner, node int) error {
+	size, err := s.count("the size of a table", maxEntries)
+	if err != nil {
+		return err
+	}
 	line := s.line
 	var table numbers
 	for range size {
 		t := s.next()
 		if t.class != classWord {
-			panic(t.unexpected("a number"))
+			return t.unexpected("a number")
 		}
-		table.add(t.line, t.text)
+		if err := table.add(t.line, t.text); err != nil {
+			return err
+		}
 	}
-	b.setTable(line, node, table)
+	return b.setTable(line, node, table)
 }

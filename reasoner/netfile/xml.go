@@ -3,6 +3,7 @@ package netfile
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -21,18 +22,21 @@ type element struct {
 }
 
 // readXML reads XMLBIF or XDSL, as the root element says.
-func readXML(b *builder, text string) {
-	switch root := parseXML(text); root.name {
-	case "bif":
-		readXMLBIF(b, root)
-	case "smile":
-		readXDSL(b, root)
-	default:
-		panic(errorAt(root.line, "the root element is <%s>, not XMLBIF's <BIF> or GeNIe's <smile>", root.name))
+func readXML(b *builder, text string) error {
+	root, err := parseXML(text)
+	if err != nil {
+		return err
 	}
+	switch root.name {
+	case "bif":
+		return readXMLBIF(b, root)
+	case "smile":
+		return readXDSL(b, root)
+	}
+	return errorAt(root.line, "the root element is <%s>, not XMLBIF's <BIF> or GeNIe's <smile>", root.name)
 }
 
-func parseXML(text string) *element {
+func parseXML(text string) (*element, error) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = decodeCharset
 	document := &element{}
@@ -41,17 +45,17 @@ func parseXML(text string) *element {
 		t, err := decoder.Token()
 		line, _ := decoder.InputPos()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			panic(errorAt(syntax.Line, "bad XML: %s", syntax.Msg))
+			return nil, errorAt(syntax.Line, "bad XML: %s", syntax.Msg)
 		}
 		switch {
 		case errors.Is(err, io.EOF) && len(document.children) == 1:
-			return document.children[0]
+			return document.children[0], nil
 		case errors.Is(err, io.EOF):
-			panic(errorAt(0, "bad XML: %d root elements", len(document.children)))
+			return nil, fmt.Errorf("bad XML: %d root elements", len(document.children))
 		case err != nil:
-			check(line, err)
+			return nil, &Error{Line: line, Err: err}
 		case len(open) > maxXMLDepth:
-			panic(errorAt(line, "elements are nested more than %d deep", maxXMLDepth))
+			return nil, errorAt(line, "elements are nested more than %d deep", maxXMLDepth)
 		}
 		current := open[len(open)-1]
 		switch t := t.(type) {
@@ -115,16 +119,24 @@ func (e *element) texts(name string) (texts []string) {
 	return texts
 }
 
-func (e *element) numbers() (list numbers) {
+func (e *element) numbers() (list numbers, err error) {
 	at := e.line
 	for line := range strings.Lines(string(e.content)) {
 		for word := range strings.FieldsSeq(line) {
-			list.add(at, word)
+			if err := list.add(at, word); err != nil {
+				return list, err
+			}
 		}
 		at++
 	}
-	return list
+	return list, nil
 }
 
 // setTableFrom gives a node the point table that an element lists.
-func (b *builder) setTableFrom(e *element, node int) { b.setTable(e.line, node, e.numbers()) }
+func (b *builder) setTableFrom(e *element, node int) error {
+	table, err := e.numbers()
+	if err != nil {
+		return err
+	}
+	return b.setTable(e.line, node, table)
+}

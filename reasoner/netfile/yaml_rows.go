@@ -20,24 +20,34 @@ const (
 const maxMatched = 4 * maxEntries
 
 // rowReader reads one row of a node's table, as it is written.
-type rowReader[T any] func(*reasoner.Node, *yaml.Node) []T
+type rowReader[T any] func(*reasoner.Node, *yaml.Node) ([]T, error)
 
 // readTable reads one row for a node without parents, and otherwise a mapping
 // from patterns to rows, in which the first pattern that matches counts.
-func readTable[T any](b *builder, i int, part reasoner.Part, n *yaml.Node, readRow rowReader[T]) (table []T) {
+func readTable[T any](b *builder, i int, part reasoner.Part, n *yaml.Node, readRow rowReader[T]) (table []T, err error) {
 	if n == nil {
-		return nil
+		return nil, nil
 	}
-	node, lines := &b.net.Nodes[i], b.openRows(n.Line, i, part)
+	node := &b.net.Nodes[i]
+	lines, err := b.openRows(n.Line, i, part)
+	if err != nil {
+		return nil, err
+	}
 	pairs := []pair{{&yaml.Node{Kind: yaml.SequenceNode, Line: n.Line}, n}} // the key that names no parent
 	if len(node.Parents) > 0 {
-		if n.Kind != yaml.MappingNode {
-			panic(b.fault(n.Line, i, `it has parents, so each row needs their states before it, like "yes, no: [0.9, 0.1]"`))
+		if pairs, err = readPairs(n); err != nil {
+			return nil, b.fault(n.Line, i, `it has parents, so each row needs their states before it, like "yes, no: [0.9, 0.1]"`)
 		}
-		pairs = readPairs(n)
 	}
 	for _, p := range pairs {
-		pattern, entries := b.readPattern(i, p.key), readRow(node, p.value)
+		pattern, err := b.readPattern(i, p.key)
+		if err != nil {
+			return nil, err
+		}
+		entries, err := readRow(node, p.value)
+		if err != nil {
+			return nil, err
+		}
 		if table == nil {
 			table = make([]T, len(lines)*len(entries))
 		}
@@ -49,14 +59,13 @@ func readTable[T any](b *builder, i int, part reasoner.Part, n *yaml.Node, readR
 			}
 		})
 		if !used {
-			panic(b.fault(p.key.Line, i, "the rows above already cover this one; the first row that matches counts"))
+			return nil, b.fault(p.key.Line, i, "the rows above already cover this one; the first row that matches counts")
 		}
 		if b.matched > maxMatched {
-			panic(b.fault(p.key.Line, i, "too many rows overlap"))
+			return nil, b.fault(p.key.Line, i, "too many rows overlap")
 		}
 	}
-	b.closeRows(n.Line, i, lines)
-	return table
+	return table, b.closeRows(n.Line, i, lines)
 }
 
 // eachRow visits the rows that have one of the listed states for each parent.
@@ -72,70 +81,82 @@ func (b *builder) eachRow(parents []int, pattern [][]int, row int, visit func(ro
 }
 
 // readPattern returns the states that a row's key allows for each parent.
-func (b *builder) readPattern(i int, key *yaml.Node) [][]int {
+func (b *builder) readPattern(i int, key *yaml.Node) ([][]int, error) {
 	parents := b.net.Nodes[i].Parents
-	labels := b.readLabels(i, key)
+	labels, err := b.readLabels(i, key)
+	if err != nil {
+		return nil, err
+	}
 	if len(labels) != len(parents) {
-		panic(b.fault(key.Line, i, "the row needs one state for each of %s", strings.Join(parentNames(&b.net, i), ", ")))
+		return nil, b.fault(key.Line, i, "the row needs one state for each of %s", strings.Join(parentNames(&b.net, i), ", "))
 	}
 	pattern := make([][]int, len(parents))
 	for position, p := range parents {
-		pattern[position] = readStates(key.Line, &b.net.Nodes[p], labels[position])
+		if pattern[position], err = readStates(key.Line, &b.net.Nodes[p], labels[position]); err != nil {
+			return nil, err
+		}
 	}
-	return pattern
+	return pattern, nil
 }
 
 // readLabels returns a row's key as one label for each parent. The label is empty
 // for a parent that the key leaves free.
-func (b *builder) readLabels(i int, key *yaml.Node) []string {
+func (b *builder) readLabels(i int, key *yaml.Node) ([]string, error) {
 	parents := b.net.Nodes[i].Parents
 	if key.Kind != yaml.ScalarNode {
 		return readTexts(key)
 	}
 	if len(parents) == 1 && slices.Contains(b.net.Nodes[parents[0]].States, key.Value) {
-		return []string{key.Value}
+		return []string{key.Value}, nil
 	}
 	labels := make([]string, len(parents))
 	if key.Value == otherRows {
-		return labels
+		return labels, nil
 	}
 	terms := splitTrimmed(key.Value, ",")
 	if slices.Contains(terms, "") {
-		panic(b.fault(key.Line, i, "the row leaves out a state; write %q for all of them", anyState))
+		return nil, b.fault(key.Line, i, "the row leaves out a state; write %q for all of them", anyState)
 	}
 	if !strings.Contains(terms[0], "=") || slices.Contains(b.net.Nodes[parents[0]].States, terms[0]) {
-		return terms
+		return terms, nil
 	}
 	for _, term := range terms {
 		name, label, _ := strings.Cut(term, "=")
-		position := b.parentPosition(key.Line, i, strings.TrimSpace(name))
+		position, err := b.parentPosition(key.Line, i, strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
 		if label = strings.TrimSpace(label); label == "" || labels[position] != "" {
-			panic(b.fault(key.Line, i, "name each parent once, as parent=state"))
+			return nil, b.fault(key.Line, i, "name each parent once, as parent=state")
 		}
 		labels[position] = label
 	}
-	return labels
+	return labels, nil
 }
 
 // readStates reads "a", "a|b" or "any".
-func readStates(line int, node *reasoner.Node, label string) (states []int) {
+func readStates(line int, node *reasoner.Node, label string) (states []int, err error) {
 	if s := slices.Index(node.States, label); s >= 0 {
-		return []int{s}
+		return []int{s}, nil
 	}
 	if label == "" || label == anyState || label == "*" {
 		for s := range node.States {
 			states = append(states, s)
 		}
-		return states
+		return states, nil
 	}
 	return statesAt(line, node, splitTrimmed(label, "|"))
 }
 
 // statesAt returns the distinct states of the given names.
-func statesAt(line int, node *reasoner.Node, names []string) (states []int) {
+func statesAt(line int, node *reasoner.Node, names []string) (states []int, err error) {
 	for _, name := range names {
-		states = append(states, stateAt(line, node, name))
+		state, err := stateAt(line, node, name)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
 	}
 	slices.Sort(states)
-	return slices.Compact(states)
+	return slices.Compact(states), nil
 }

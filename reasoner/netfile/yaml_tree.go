@@ -17,22 +17,24 @@ import (
 const maxYAMLBytes = 16 << 20
 
 // parseYAML returns the root of the text's one document.
-func parseYAML(text string) (root *yaml.Node) {
+func parseYAML(text string) (*yaml.Node, error) {
 	if len(text) > maxYAMLBytes {
-		panic(errorAt(0, "a YAML model may have at most %s; use BIF", reasoner.FormatBytes(maxYAMLBytes)))
+		return nil, fmt.Errorf("a YAML model may have at most %s; use BIF", reasoner.FormatBytes(maxYAMLBytes))
 	}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var root *yaml.Node
+	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:
-			panic(errorAt(0, "the file is empty"))
+			return nil, errors.New("the file is empty")
 		case errors.Is(err, io.EOF):
-			return root
+			return root, nil
 		case err != nil:
-			panic(placeYAMLError(err, text))
+			return nil, placeYAMLError(err, text)
 		case isBlank(document.Content[0]):
 		case root != nil:
-			panic(errorAt(document.Line, "a second YAML document begins here; a file holds one network"))
+			return nil, errorAt(document.Line, "a second YAML document begins here; a file holds one network")
 		default:
 			root = document.Content[0]
 		}
@@ -41,7 +43,7 @@ func parseYAML(text string) (root *yaml.Node) {
 
 // placeYAMLError moves the line out of the library's message, which leaves it out for the
 // first. It quotes the line so that a tab or a stray mark shows.
-func placeYAMLError(err error, text string) *Error {
+func placeYAMLError(err error, text string) error {
 	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
 	if rest, placed := strings.CutPrefix(message, "line "); placed {
 		rest, message, _ = strings.Cut(rest, ": ")
@@ -70,38 +72,39 @@ func resolve(n *yaml.Node) *yaml.Node {
 
 type pair struct{ key, value *yaml.Node }
 
-func readPairs(n *yaml.Node) []pair {
+func readPairs(n *yaml.Node) ([]pair, error) {
 	if n.Kind != yaml.MappingNode {
-		panic(errorAt(n.Line, `expected "key: value" pairs`))
+		return nil, errorAt(n.Line, `expected "key: value" pairs`)
 	}
 	pairs := make([]pair, 0, len(n.Content)/2)
 	for two := range slices.Chunk(n.Content, 2) {
 		pairs = append(pairs, pair{resolve(two[0]), resolve(two[1])})
 	}
-	return pairs
+	return pairs, nil
 }
 
 // fields is a mapping with known keys. A key without a value is left out.
 type fields map[string]*yaml.Node
 
-func readFields(n *yaml.Node, known ...string) fields {
-	pairs, f := readPairs(n), fields{}
+func readFields(n *yaml.Node, known ...string) (fields, error) {
+	pairs, err := readPairs(n)
+	f := fields{}
 	for i, p := range pairs {
 		if !slices.Contains(known, p.key.Value) {
-			panic(errorAt(p.key.Line, "unknown key %.40q; the keys here are %s", p.key.Value, strings.Join(known, ", ")))
+			return nil, errorAt(p.key.Line, "unknown key %.40q; the keys here are %s", p.key.Value, strings.Join(known, ", "))
 		}
 		if slices.ContainsFunc(pairs[:i], func(q pair) bool { return q.key.Value == p.key.Value }) {
-			panic(errorAt(p.key.Line, "key %q is given twice", p.key.Value))
+			return nil, errorAt(p.key.Line, "key %q is given twice", p.key.Value)
 		}
 		if !isBlank(p.value) {
 			f[p.key.Value] = p.value
 		}
 	}
-	return f
+	return f, err
 }
 
 // readTexts stores each of the given fields that is present.
-func (f fields) readTexts(into map[string]*string) {
+func (f fields) readTexts(into map[string]*string) error {
 	var bad *yaml.Node
 	for key, text := range into {
 		if n := f[key]; n != nil {
@@ -111,41 +114,36 @@ func (f fields) readTexts(into map[string]*string) {
 		}
 	}
 	if bad != nil {
-		panic(errorAt(bad.Line, "expected text; put it in quotes"))
+		return errorAt(bad.Line, "expected text; put it in quotes")
 	}
+	return nil
 }
 
 // readTexts reads a list of names, or a single one. Names are taken as written,
 // so yes, 1.0 and null are text.
-func readTexts(n *yaml.Node) []string {
+func readTexts(n *yaml.Node) ([]string, error) {
 	if n == nil {
-		return nil
+		return nil, nil
 	}
 	if n.Kind == yaml.ScalarNode && !strings.Contains(n.Value, ",") {
-		return []string{n.Value}
+		return []string{n.Value}, nil
 	}
 	if n.Kind != yaml.SequenceNode || len(n.Content) > maxStates {
-		panic(errorAt(n.Line, "expected a list of at most %d names, like [a, b]", maxStates))
+		return nil, errorAt(n.Line, "expected a list of at most %d names, like [a, b]", maxStates)
 	}
 	var names []string
 	for _, item := range n.Content {
 		if item = resolve(item); item.Kind != yaml.ScalarNode {
-			panic(errorAt(item.Line, "expected a name"))
+			return nil, errorAt(item.Line, "expected a name")
 		}
 		names = append(names, item.Value)
 	}
-	return names
+	return names, nil
 }
 
-func readNumber(n *yaml.Node) float64 {
+func readNumber(n *yaml.Node) (float64, error) {
 	if n.Kind != yaml.ScalarNode {
-		panic(errorAt(n.Line, "expected a number"))
+		return 0, errorAt(n.Line, "expected a number")
 	}
 	return parseNumber(n.Line, n.Value)
-}
-
-// textsOrNone is readTexts for a caller that has its own words for a bad list.
-func textsOrNone(n *yaml.Node) (names []string) {
-	_ = catch(func() { names = readTexts(n) })
-	return names
 }
