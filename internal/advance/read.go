@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -41,7 +42,7 @@ func (p *packer) load(text []byte) (whole bool) {
 // readWith visits the entries one at a time. Decoded all at once, a message of
 // empty ones would take thirty times its size.
 func (p *packer) readWith(payload []byte, extras *json.RawMessage) (whole bool) {
-	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
+	payload = textfile.TrimBOM(payload)
 	in := json.NewDecoder(bytes.NewReader(payload))
 	var done int64 // the end of the last entry
 	err := eachIn(in, '{', func(int) error {

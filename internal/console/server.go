@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/net/netutil"
+
+	"example.org/edge-agent/internal/textfile"
 )
 
 // Off is the value of Listen for no console.
@@ -141,7 +143,7 @@ func (c *Config) Token() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("console: %w", err)
 	}
-	token := strings.Trim(string(content), "\ufeff \t\r\n")
+	token := strings.Trim(string(content), textfile.BOM+" \t\r\n")
 	if len(token) < shortestToken {
 		return "", fmt.Errorf("console: %s: a token needs at least %d characters", c.TokenFile, shortestToken)
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/textfile"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -21,8 +22,8 @@ func WriteCSV(w io.Writer, each Source) error {
 		names = append(names, "p_"+string(hazard), "found_"+string(hazard))
 	}
 	out, cells, row := csv.NewWriter(w), slices.Clone(names), csvRow{}
-	cells[0] = "\ufeff" + cells[0] // Without it, Excel does not read UTF-8.
-	_ = out.Write(cells)           // Its error sticks.
+	cells[0] = textfile.BOM + cells[0] // Without it, Excel does not read UTF-8.
+	_ = out.Write(cells)               // Its error sticks.
 	err := each(func(stored journal.Record) error {
 		r, err := message.ParseRecord(stored.Public)
 		if err != nil {

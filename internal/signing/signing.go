@@ -114,7 +114,7 @@ func load[K ed25519.PublicKey | ed25519.PrivateKey](path, label string, parse fu
 	}
 	var keys []K
 	// Joined files may each bring a byte-order mark.
-	text = bytes.ReplaceAll(text, []byte("\ufeff"), nil)
+	text = bytes.ReplaceAll(text, []byte(textfile.BOM), nil)
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type != label {
 			return nil, fmt.Errorf("%s: holds a %q where a %q is needed", path, block.Type, label)

@@ -36,6 +36,13 @@ func Decode(data []byte) []byte {
 	return text
 }
 
+// BOM is the byte-order mark in UTF-8.
+const BOM = "\ufeff"
+
+// TrimBOM drops a leading byte-order mark without a copy. Unlike [Decode] it leaves UTF-16
+// as it is, for formats that must be UTF-8.
+func TrimBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte(BOM)) }
+
 // MaxTextBytes is the size of the largest file that [ReadText] takes.
 const MaxTextBytes = 256 << 20
 
