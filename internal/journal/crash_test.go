@@ -234,7 +234,7 @@ func TestATornSummaryStillNamesItsCrossing(t *testing.T) {
 		must(j.AppendSummary(message.Summary{Crossing: "a", Reference: reference, Transaction: "t"}, evidenceOf(5000)))
 		check(j.out.active.Truncate(pageSize))
 		if !acknowledged {
-			j.checkpoint.mark.Last--
+			j.checkpoint.Last--
 			check(j.checkpoint.writeCounter())
 		}
 		kill(j)

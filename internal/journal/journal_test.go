@@ -114,7 +114,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 func TestANewerFormatIsLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	j := open(t, dir)
-	j.checkpoint.mark.Format++
+	j.checkpoint.Format++
 	check(j.Close())
 	if _, err := Open(dir, j.options); !errors.Is(err, ErrNewerFormat) {
 		t.Fatal(err)
