@@ -47,21 +47,33 @@ const (
 	overflow    = "~overflow"
 )
 
-// loadReplica keeps the flags of a damaged file. The copy is then stale until
-// the broker has sent it again.
+// damageLasts is for how long a damaged file that no index lists may hide a flag.
+const damageLasts = 48 * time.Hour
+
+// loadReplica keeps what flags it can of a damaged file. Others may be lost, so nobody
+// is known to be clear until the broker has sent that batch again.
 func loadReplica(dir string) *replica {
 	a := &replica{dir: dir, batches: map[string]packedBatch{}, unsaved: map[string]bool{}, erasures: loadErased(dir)}
+	index, _ := os.ReadFile(filepath.Join(dir, indexFile))
+	a.index, _ = parseIndex(index)
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
+		name, ok := strings.CutSuffix(file.Name(), batchSuffix)
+		if !ok {
+			continue
+		}
 		text, _ := os.ReadFile(filepath.Join(dir, file.Name()))
-		if name, ok := strings.CutSuffix(file.Name(), batchSuffix); ok {
-			p := a.newPacker(name, 0)
-			if !p.load(text) || p.erasedAny {
-				a.unsaved[name] = true
+		p := a.newPacker(name, 0)
+		whole := p.load(text)
+		if !whole {
+			until := int64(forever)
+			if info, err := file.Info(); err == nil && !a.lists(name) {
+				until = info.ModTime().Add(damageLasts).Unix()
 			}
-			a.batches[name] = p.batch()
-		} else if file.Name() == indexFile {
-			a.index, _ = parseIndex(text)
+			p.lose(until, errors.New("its file is damaged"))
+		}
+		if a.batches[name] = p.batch(); !whole || p.erasedAny {
+			a.unsaved[name] = true
 		}
 	}
 	return a

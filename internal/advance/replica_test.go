@@ -151,7 +151,7 @@ func TestADamagedFileKeepsItsFlags(t *testing.T) {
 	path := filepath.Join(store.dir, "AC1"+batchSuffix)
 	check(os.WriteFile(path, bytes.Replace(must(os.ReadFile(path)), []byte(`"entries"`), make([]byte, 9), 1), 0o600))
 	store = loadReplica(store.dir)
-	expectLookups(t, store, "damaged", "stale flagged")
+	expectLookups(t, store, "damaged", "unsearchable flagged")
 	store.send("AC1", batchText(clearance(0), flagOn(1)))
 	expectLookups(t, store, "sent again", "cleared flagged")
 }
@@ -359,4 +359,15 @@ func TestACopyOfFormatOneOpensWhole(t *testing.T) {
 	if entry, status := loadReplica(dir).find([]alias{{reference: reference, own: true}}, today); fmt.Sprint(status, " ", entry.Level, entry.Leaked) != "found cleared[face]" {
 		t.Errorf("advance information: %s, %+v", status, entry)
 	}
+}
+
+func TestADamagedFileMayHaveHeldAnyFlag(t *testing.T) {
+	store := newCopy(t)
+	store.send("AC1", batchText(flagOn(0)))
+	check(os.Truncate(filepath.Join(store.dir, "AC1"+batchSuffix), 0))
+	store = loadReplica(store.dir)
+	check(store.expire(today))
+	expectLookups(t, store, "damaged", "unsearchable unsearchable")
+	store.send("AC1", batchText(flagOn(0)))
+	expectLookups(t, store, "sent again", "flagged none")
 }

@@ -184,7 +184,7 @@ func (b *Booth) take(in Input) error {
 		_ = b.with(in.Crossing, func(c *crossing) error { c.received(in.Kind, in.Lost); return nil })
 	case Erase:
 		if b.crossing != nil {
-			b.crossing.erase(in.Reference)
+			b.crossing.erased = append(b.crossing.erased, in.Reference)
 		}
 	case Referred:
 		if b.crossing == nil && in.Waited < OfficerWait {
@@ -284,6 +284,7 @@ func (b *Booth) claim() {
 	switch c := b.crossing; {
 	case c != nil && !c.claimed() && c.findings.Refuted == 0:
 		b.open(c.id)
+		b.crossing.erased = c.erased
 	case c != nil && !c.claimed() && b.now.Sub(c.faceSeenAt) < time.Second:
 	default:
 		b.close(message.Abandoned, Superseded)

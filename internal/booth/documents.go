@@ -23,7 +23,7 @@ type Document struct {
 
 	chipSeen  bool
 	reference string
-	erased    bool
+	otherFace bool // it was set aside, and its portrait shows someone else
 }
 
 // documents is what a crossing remembers of its documents besides the findings.
@@ -39,12 +39,14 @@ type documents struct {
 	// setAside is set if the last document read was not the one held, so that a
 	// supplement is not about the one held either.
 	setAside bool
-	suspect  bool // some scan of the document held failed a security check
-	others   int  // documents replaced because they showed another face
+	aside    DocumentKey // that document
+	suspect  bool        // some scan of the document held failed a security check
+	others   int         // documents replaced or set aside that showed another face
 	// otherFace is set if the held one's portrait showed someone else at its last scan.
 	otherFace bool
 	// strayChip is set if a misread scan noticed a chip, which may be any document's.
 	strayChip bool
+	erased    []string // references that the crossing must not record
 }
 
 // identity returns the document that a scan is surely of, or zero.
@@ -63,19 +65,10 @@ func (d *documents) find(key DocumentKey) *Document {
 }
 
 func (d *documents) reference() string {
-	if held := d.find(d.held); held != nil {
+	if held := d.find(d.held); held != nil && !slices.Contains(d.erased, held.reference) {
 		return held.reference
 	}
 	return ""
-}
-
-// erase drops a reference for the rest of the crossing.
-func (d *documents) erase(reference string) {
-	for i := range d.seen {
-		if seen := &d.seen[i]; seen.reference == reference {
-			seen.reference, seen.erased = "", true
-		}
-	}
 }
 
 // keepsDocument reports whether a scan is of a further document that does not
@@ -132,7 +125,7 @@ func (c *crossing) scan(now frame.Time, in *Scan) error {
 		c.heard(ScanReport)
 	}
 	if c.setAside = c.keepsDocument(in); c.setAside {
-		c.findings.Document.OtherFailed = c.findings.Document.OtherFailed || in.Results.Suspect()
+		c.putAside(in)
 	} else if !c.repeats(in) {
 		c.hold(in, scans)
 		c.bare, c.scannedAt = in.Crossing == "", now
@@ -144,6 +137,21 @@ func (c *crossing) scan(now frame.Time, in *Scan) error {
 	}
 	c.learn(in.Key, in.Lookup)
 	return nil
+}
+
+// putAside notes a further document. Each declared companion explains one that shows
+// another face.
+func (c *crossing) putAside(in *Scan) {
+	if !in.Supplement {
+		c.aside = in.identity()
+	}
+	if d := c.find(c.aside); in.OtherFace && (d == nil || !d.otherFace) {
+		if c.others++; d != nil {
+			d.otherFace = true
+		}
+	}
+	d := &c.findings.Document
+	d.OtherFailed = d.OtherFailed || in.Results.Suspect() || in.OtherFace && c.others > c.declared.Companions
 }
 
 // list adds a scan's document to those seen, as far as there is room.
@@ -160,7 +168,7 @@ func (d *documents) list(in *Scan) {
 		d.strayChip = d.strayChip || chip
 		return
 	}
-	if !seen.erased && !in.Supplement {
+	if !in.Supplement {
 		seen.reference = in.Reference
 	}
 	if chip || !seen.chipSeen && (in.Lookup.ChipOwed || d.strayChip) {
@@ -218,7 +226,7 @@ func (c *crossing) continueDocument(in *Scan, next *judge.Document) {
 // companion explains one that shows another face.
 func (c *crossing) giveUpDocument() (failed bool) {
 	f := &c.findings
-	if c.otherFace && !f.Face.Matched || f.Face.Mismatched() {
+	if held := c.find(c.held); (c.otherFace && !f.Face.Matched || f.Face.Mismatched()) && (held == nil || !held.otherFace) {
 		c.others++
 	}
 	failed = c.suspect || c.others > c.declared.Companions || f.Advance == judge.Malformed || f.Face.PortraitReplaced
@@ -232,6 +240,10 @@ func (c *crossing) learn(key DocumentKey, l Lookup) {
 	f := &c.findings
 	if key == 0 {
 		return
+	}
+	if d := c.find(key); d != nil && l.ChipOwed && !d.chipSeen {
+		d.chipSeen, d.ChipOwed = true, true
+		f.Document.ChipSeen = f.Document.ChipSeen || key == c.held
 	}
 	if l.History == judge.Referred || key == c.held && f.History == "" {
 		f.History = l.History

@@ -1,6 +1,7 @@
 package booth
 
 import (
+	"slices"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -66,6 +67,8 @@ type Scan struct {
 	// Results has what this scan alone shows: CheckDigits, UnknownIssuer, Chip,
 	// Features and Portrait.
 	Results judge.Document
+	// OtherFace is set if the portrait of a further document shows someone else.
+	OtherFace bool
 	// Searched is the camera's report once it has looked for the portrait on the watchlist.
 	Searched perception.Face
 }
@@ -87,8 +90,13 @@ type Refused struct {
 	NotLive bool
 }
 
-// ReportsFailure reports whether the host says that a test has failed.
-func (r *Refused) ReportsFailure() bool { return r.NotLive || r.Scan.Results.Suspect() }
+// Adverse reports whether the call says anything against a traveller who has
+// handed in those documents.
+func (r *Refused) Adverse(known []Document) bool {
+	scan := &r.Scan
+	isNew := !slices.ContainsFunc(known, func(d Document) bool { return d.Key == scan.Key })
+	return r.NotLive || scan.Results.Suspect() || scan.Lookup.Advance == judge.Flagged || isNew && scan.Lookup.History == judge.Referred
+}
 
 // These do nothing for a crossing that is not open.
 type (

@@ -38,6 +38,11 @@ func (b *Booth) Note() Note {
 	return Note{c.id, c.transaction, c.reference(), c.seen, c.findings}
 }
 
+// Note returns a note from which the record's referral can be issued again.
+func (r *Record) Note() Note {
+	return Note{r.Summary.Crossing, r.Summary.Transaction, r.Summary.Reference, r.Documents, r.Evidence.Findings}
+}
+
 // Interrupted returns the record of a crossing that was open when the agent died.
 func (b *Booth) Interrupted(n Note) *Record {
 	n.Findings.Stay = ""
@@ -51,6 +56,9 @@ func (b *Booth) Late(in Refused, transaction, reference string, documents []Docu
 	c := &crossing{}
 	c.seen = append(c.seen, documents...)
 	c.takeRefused(&in)
+	for i := range c.seen { // A chip that is reported without its zone may be any document's.
+		c.seen[i].ChipOwed = c.seen[i].ChipOwed || c.strayChip
+	}
 	c.findings.Face.List = b.equipment.Watchlist
 	summary := message.Summary{Crossing: b.newID(), Transaction: transaction, Reference: reference, Ended: message.Decided}
 	return b.conclude(Evidence{Findings: c.findings, Cause: LateFinding}, summary, c.seen)

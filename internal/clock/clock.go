@@ -22,8 +22,8 @@ const (
 	// A host's time that leaps further than maxAhead becomes the floor only once
 	// it has stood for this long.
 	probation = 6 * time.Hour
-	// A board's clock that is about a year or more from the host's is plainly wrong.
-	// Any nearer, either may be the one that is right.
+	// A board's clock that is about a year or more behind the host's is plainly wrong.
+	// One that is ahead may be right at any distance: hosts do slip by a whole year.
 	plainlyWrong = 364 * 24 * time.Hour
 )
 
@@ -80,6 +80,9 @@ func (r Reading) Validity(end time.Time) Expiry {
 	}
 	return verdict
 }
+
+// BoardLead returns how far the board's own clock is ahead of the host's time.
+func (r Reading) BoardLead() time.Duration { return r.boardLead }
 
 // Earliest returns the earlier of Time and the board's own clock. What counts
 // against a traveller holds until both have passed its end.
@@ -141,7 +144,7 @@ func (c *Clock) read(elapsed time.Duration) Reading {
 	}
 	host := c.host.at(elapsed)
 	reading := Reading{Time: host, Source: Host}
-	if lead := c.board.at(elapsed).Sub(host); lead.Abs() < plainlyWrong {
+	if lead := c.board.at(elapsed).Sub(host); lead > -plainlyWrong {
 		if reading.boardLead = lead; own.Believed() {
 			return reading // The floor follows the board, which so keeps its say after a restart.
 		}

@@ -101,7 +101,7 @@ func TestTheHostMovesTheFloorOfABoardWithNoClock(t *testing.T) {
 
 func TestTheBoardsClockDoubtsAHostThatIsBehind(t *testing.T) {
 	const day = 24 * time.Hour
-	for behind, want := range map[time.Duration]Expiry{2 * day: Unknown, 50 * day: Unknown, 360 * day: Unknown, year: Valid, 3 * year: Valid} {
+	for behind, want := range map[time.Duration]Expiry{2 * day: Unknown, 50 * day: Unknown, 360 * day: Unknown, year: Unknown, 3 * year: Unknown} {
 		board := testenv.NewBoardClock()
 		yesterday, floor := board.Wall().Add(-day), board.Wall()
 		for range 2 { // A host sets the time again after each restart.

@@ -165,7 +165,11 @@ func (s *schema) describeAs(published *schema, path string) (missing []string) {
 		missing = append(missing, path)
 	}
 	for key, property := range s.Properties {
-		missing = append(missing, property.describeAs(published.Properties[key], path+"."+key)...)
+		like := published.Properties[key]
+		if hazards := message.Hazards(); like == nil && slices.Contains(hazards[:], message.Hazard(key)) {
+			like = published.Properties[string(hazards[0])] // All hazards' keys are described alike.
+		}
+		missing = append(missing, property.describeAs(like, path+"."+key)...)
 	}
 	return missing
 }

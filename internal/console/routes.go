@@ -2,10 +2,12 @@ package console
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 
 	"example.org/edge-agent/internal/booth"
+	"example.org/edge-agent/uplink/message"
 )
 
 type handler func(http.ResponseWriter, *http.Request) error
@@ -135,10 +137,15 @@ func (a api) decide(r *http.Request) (any, error) {
 	if err := decode(r, &request); err != nil {
 		return nil, err
 	}
-	if err := a.Decide(request.outcome(r.PathValue("id"))); err != nil {
+	outcome := request.outcome(r.PathValue("id"))
+	if err := a.Decide(outcome); err != nil {
 		return nil, err
 	}
-	return a.Crossing(r.PathValue("id"))
+	crossing, err := a.Crossing(outcome.Crossing)
+	if errors.Is(err, ErrUnknownCrossing) { // Its summary was erased.
+		return Crossing{Crossing: outcome.Crossing, Outcomes: []message.Outcome{outcome}}, nil
+	}
+	return crossing, err
 }
 
 func (a api) switchManual(r *http.Request) (any, error) {

@@ -16,7 +16,7 @@ type Faces interface {
 	Begin()
 	Reset()
 	SetPortrait(image []byte, age time.Duration) error
-	SearchPortrait(image []byte) error
+	FurtherPortrait(image []byte, age time.Duration) (perception.Observation[perception.LogRatio], error)
 	Report() perception.Face
 	CanVerify() bool
 	DetectsAttacks() bool
@@ -85,10 +85,10 @@ func (c *camera) SetPortrait(image []byte, age time.Duration) error {
 	return c.Analyser.SetPortrait(image, age)
 }
 
-func (c *camera) SearchPortrait(image []byte) error {
+func (c *camera) FurtherPortrait(image []byte, age time.Duration) (perception.Observation[perception.LogRatio], error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.Analyser.SearchPortrait(image)
+	return c.Analyser.FurtherPortrait(image, age)
 }
 
 func (c *camera) Report() perception.Face {

@@ -140,8 +140,11 @@ func (o *documents) keep(key booth.DocumentKey, zone *frame.Document, taken bool
 	default:
 		o.zones[maxZones-1] = next
 	}
-	o.checked = lookupTime{} // Something may have changed since they were looked up.
+	o.invalidate() // Something may have changed since they were looked up.
 }
+
+// invalidate has the next step look the documents up again.
+func (o *documents) invalidate() { o.checked = lookupTime{} }
 
 // recheck looks the open crossing's documents up again, if the answers may differ.
 func (o *documents) recheck(b *booth.Booth) {

@@ -19,22 +19,23 @@ func (l Host) HandIn(d console.Document) error {
 	defer done()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	scan := l.scanOf(d)
+	scan, age := l.scanOf(d), portraitAge(d, l.journal.Clock().Now())
 	wanted, err := l.booth.WantsPortrait(scan)
 	if err != nil {
 		// A document that comes too late to be judged may still be a listed person's.
-		if errors.Is(err, booth.ErrNoMoreScans) && l.senses.searches() && l.senses.searchPortrait(picture, undecodable) == nil {
+		if errors.Is(err, booth.ErrNoMoreScans) && l.senses.searches() {
+			_, _ = l.senses.furtherPortrait(picture, age, undecodable)
 			l.observe(l.now, l.senses.verdicts(l.senses.faces.Report()))
 		}
 		return err
 	}
 	switch {
 	case !wanted:
-		err = l.senses.searchPortrait(picture, undecodable)
+		scan.OtherFace, err = l.senses.furtherPortrait(picture, age, undecodable)
 	case undecodable != nil:
 		err = undecodable
 	default:
-		scan.Results.Portrait, err = l.senses.setPortrait(picture, portraitAge(d, l.journal.Clock().Now()))
+		scan.Results.Portrait, err = l.senses.setPortrait(picture, age)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: portrait: %w", console.ErrBadInput, err)

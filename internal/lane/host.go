@@ -46,8 +46,9 @@ func (l Host) decide(outcome message.Outcome) error {
 		return console.ErrStillOpen
 	}
 	stored, err := l.recorder.find(outcome.Crossing)
-	if errors.Is(err, console.ErrUnknownCrossing) && l.status.Mode == message.Waiting && l.status.Crossing == outcome.Crossing {
-		err = nil // Its summary was erased while the traveller waited.
+	waits := l.status.Mode == message.Waiting && l.status.Crossing == outcome.Crossing
+	if errors.Is(err, console.ErrUnknownCrossing) && (waits || l.recorder.referrals.Documents(outcome.Crossing) != nil) {
+		err = nil // Its summary was erased before anyone had decided.
 	}
 	switch {
 	case err != nil:
@@ -60,7 +61,12 @@ func (l Host) decide(outcome message.Outcome) error {
 	if _, err := l.journal.AppendOutcome(outcome, message.Evidence{}); err != nil {
 		return err
 	}
-	l.recorder.referrals.Decided(outcome.Crossing)
+	if outcome.Decision != message.Refused {
+		l.recorder.referrals.Decided(outcome.Crossing)
+	} else if ended := l.recorder.findEnded(outcome.Crossing); ended != nil {
+		l.recorder.referrals.Refused(outcome.Crossing, ended.documents, l.recorder.moment())
+		l.documents.invalidate()
+	}
 	l.saveOrHold()
 	l.observe(l.now, booth.Attended{Crossing: outcome.Crossing})
 	l.announce()

@@ -42,7 +42,6 @@ var (
 func (*standIn) Begin()                              {}
 func (s *standIn) Reset()                            { *s = standIn{} }
 func (*standIn) Listed() int                         { return 0 }
-func (*standIn) SearchPortrait([]byte) error         { return nil }
 func (*standIn) CanVerify() bool                     { return true }
 func (*standIn) DetectsAttacks() bool                { return true }
 func (*standIn) MatchThreshold() perception.LogRatio { return 4 }
@@ -54,6 +53,12 @@ func (s *standIn) Report() perception.Face {
 		report.Match = perception.Observe(s.match, 0.9)
 	}
 	return report
+}
+
+func (*standIn) FurtherPortrait(image []byte, age time.Duration) (perception.Observation[perception.LogRatio], error) {
+	var other standIn
+	err := other.SetPortrait(image, age)
+	return other.Report().Match, err
 }
 
 func (s *standIn) SetPortrait(image []byte, _ time.Duration) error {

@@ -130,6 +130,8 @@ func (l *Lane) Resume() {
 		waiting.Crossing = note.Crossing
 	} else if summary, waited := l.recorder.lastReferred(); summary != nil && waited < booth.OfficerWait {
 		waiting, l.result = booth.Referred{Crossing: summary.Crossing, Waited: waited}, resultOf(summary)
+	} else if id, waited := l.recorder.referrals.Latest(l.recorder.moment()); id != "" && waited < booth.OfficerWait && l.recorder.erased(id) {
+		waiting = booth.Referred{Crossing: id, Waited: waited}
 	}
 	if waiting.Crossing != "" && !l.options.Fresh {
 		l.observe(0, waiting)

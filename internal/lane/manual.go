@@ -61,6 +61,7 @@ type manualFile struct {
 	volatile bool
 	why      string
 	unsaved  bool
+	guarded  bool // the file says manual even if why does not
 }
 
 func openManual(stateDir string, volatile bool) (manualFile, error) {
@@ -69,7 +70,7 @@ func openManual(stateDir string, volatile bool) (manualFile, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return manualFile{path, volatile, strings.TrimSpace(string(why)), len(why) != manualSize}, err
+	return manualFile{path: path, volatile: volatile, why: strings.TrimSpace(string(why)), unsaved: len(why) != manualSize}, err
 }
 
 // set fails unless the disk has the switch. A failing disk does not keep the booth in
@@ -80,6 +81,11 @@ func (m *manualFile) set(why string) error {
 		m.why = why
 	}
 	return err
+}
+
+// guard has the next start begin in manual, for as long as something adverse is only in memory.
+func (m *manualFile) guard(on bool) {
+	m.guarded, m.unsaved = on, m.unsaved || on != m.guarded
 }
 
 func (m *manualFile) save() error {
@@ -95,6 +101,9 @@ func (m *manualFile) write(why string) error {
 		return err
 	}
 	sector := bytes.Repeat([]byte{' '}, manualSize)
+	if why == "" && m.guarded {
+		why = "The booth stopped before its disk had taken a referral" + handOverAdvice
+	}
 	copy(sector, why)
 	if _, err = file.Write(sector); err == nil && !m.volatile {
 		err = cmp.Or(file.Sync(), durable.SyncDir(filepath.Dir(m.path)))

@@ -2,7 +2,10 @@ package lane_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +23,8 @@ import (
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/uplink/message"
 )
+
+var ownReference = message.Reference([]byte(referenceKey), passport.Issuer, passport.Number, passport.Birth)
 
 var cleared = console.DecisionRequest{Officer: "7", Decision: message.Cleared}
 
@@ -58,6 +63,13 @@ func TestAReferredPassportWaitsForAnOfficerOrADay(t *testing.T) {
 		"the first decided": {func(k *kiosk, _ *testenv.BoardClock, first, _ string) {
 			call[console.Crossing](k, "POST "+first+"/decision", cleared)
 		}, message.Proceed},
+		"refused": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
+			call[console.Crossing](k, "POST "+second+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused})
+		}, message.Refer},
+		"cleared by mistake": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
+			call[console.Crossing](k, "POST "+second+"/decision", cleared)
+			call[console.Crossing](k, "POST "+second+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused, Correction: true})
+		}, message.Refer},
 		"the second decided": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
 			call[console.Crossing](k, "POST "+second+"/decision", cleared)
 		}, message.Proceed},
@@ -170,29 +182,129 @@ func TestManualIsNotAcknowledgedUntilTheDiskHasIt(t *testing.T) {
 }
 
 func TestAnErasureReachesTheOpenAndTheWaitingCrossing(t *testing.T) {
-	key, reference := signing.Generate(), message.Reference([]byte(referenceKey), passport.Issuer, passport.Number, passport.Birth)
 	for _, waiting := range []bool{false, true} {
-		dir := t.TempDir()
-		writeFile(t, dir, "site.pub", string(key.Public().PEM()))
-		k := keyedKiosk(t, dir, "trusted_keys_file: site.pub", agent.Options{})
+		k, erase := erasingKiosk(t)
 		k.publish(entry(passport.Number, "cleared"))
 		path := k.open()
 		if k.handIn(path, portraitOf(otherPortrait)); waiting {
 			k.expect(path, message.Refer)
 		}
-		to, erase := message.Address{Site: "yyc", Booth: "lane-1"}, message.Command{ID: "e", Type: message.Erase, Expires: time.Now().Add(time.Hour), Reference: reference}
-		erase.Signature = key.Sign(erase.Signed(to))
-		if reply, _ := k.Remote.Execute(t.Context(), to, erase); !reply.OK {
-			t.Fatalf("%+v", reply)
-		}
-		k.findInState(reference.String())
+		erase()
+		k.findInState(ownReference.String())
 		if !waiting {
 			k.handIn(path, portraitOf(otherPortrait))
 			k.expect(path, message.Refer)
 		}
-		k.findInState(reference.String())
+		k.findInState(ownReference.String())
 		k.Button(k.clock)
 		k.expect(k.cross("", ownPortrait), message.Proceed)
+	}
+}
+
+func erasingKiosk(t *testing.T) (k *kiosk, erase func()) {
+	key, dir := signing.Generate(), t.TempDir()
+	writeFile(t, dir, "site.pub", string(key.Public().PEM()))
+	k = keyedKiosk(t, dir, "trusted_keys_file: site.pub", agent.Options{})
+	return k, func() {
+		to, erase := message.Address{Site: "yyc", Booth: "lane-1"}, message.Command{ID: "e", Type: message.Erase, Expires: time.Now().Add(time.Hour), Reference: ownReference}
+		erase.Signature = key.Sign(erase.Signed(to))
+		if reply, _ := k.Remote.Execute(t.Context(), to, erase); !reply.OK {
+			t.Fatalf("%+v", reply)
+		}
+	}
+}
+
+func TestAnErasureReachesAScanThatIsYetToCome(t *testing.T) {
+	k, erase := erasingKiosk(t)
+	path := k.open()
+	erase()
+	k.handIn(path)
+	k.expect(path, message.Proceed)
+	k.findInState(ownReference.String())
+}
+
+func TestAnErasedReferralOutlastsAKillAndCanBeDecided(t *testing.T) {
+	k, erase := erasingKiosk(t)
+	path := k.cross("", otherPortrait)
+	erase()
+	k.stop()
+	k = startKiosk(t, k.dir, "", agent.Options{})
+	if state, _ := k.Watch(); state.Mode != message.Waiting || !strings.HasSuffix(path, state.Crossing) {
+		t.Errorf("state %+v", state)
+	}
+	k.send("POST "+k.open()+"/cancel", "")
+	if status, answer := k.send("POST "+path+"/decision", `{"officer": "7", "decision": "cleared"}`); status != http.StatusOK {
+		t.Errorf("%d %s", status, answer)
+	}
+	k.expect(k.cross("", ownPortrait), message.Proceed)
+}
+
+// blockReferrals lets the list of referrals be read but not replaced, as on a full disk.
+func (k *kiosk) blockReferrals() (restore func()) {
+	path := filepath.Join(k.config.StateDir, "referrals.json")
+	must(k.t, errors.Join(os.Rename(path, path+".kept"), os.MkdirAll(filepath.Join(path, "full"), 0o700)))
+	return func() { must(k.t, errors.Join(os.RemoveAll(path), os.Rename(path+".kept", path))) }
+}
+
+func TestAFullDiskAndARestartForgetNoFailure(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path, restore := k.open(), k.blockReferrals()
+	k.handIn(path, chip("failed"), portraitOf(nil))
+	k.stop()
+	restore()
+	k = startKiosk(t, k.dir, "", agent.Options{})
+	k.expect(path, message.Refer, "chip_failed")
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestALateFailureThatNoDiskTookHandsTheNextStartToAnOfficer(t *testing.T) {
+	for mendedFirst, want := range map[bool]message.Mode{false: message.Manual, true: message.Waiting} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		path, restore := k.cross("", ownPortrait), k.blockReferrals()
+		k.refused("POST "+path+"/liveness", `{"verdict": "failed"}`, "not_open", "")
+		if mendedFirst {
+			restore()
+			k.Tick(k.clock)
+		}
+		if k.stop(); !mendedFirst {
+			restore()
+		}
+		if state, _ := startKiosk(t, k.dir, "", agent.Options{}).Watch(); state.Mode != want {
+			t.Errorf("state %+v, want %s", state, want)
+		}
+	}
+}
+
+func TestAMissingMemoryOfReferralsMattersOnlyAfterAReferral(t *testing.T) {
+	for portrait, want := range map[string]message.Mode{string(ownPortrait): message.Idle, string(otherPortrait): message.Manual} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		k.cross("", []byte(portrait))
+		k.stop()
+		must(t, os.Remove(filepath.Join(k.config.StateDir, "referrals.json")))
+		if state, _ := startKiosk(t, k.dir, "", agent.Options{}).Watch(); state.Mode != want {
+			t.Errorf("state %+v, want %s", state, want)
+		}
+	}
+}
+
+func TestAFurtherPassportWithAnotherFaceNeedsACompanion(t *testing.T) {
+	for _, c := range []struct {
+		companions int
+		portrait   []byte
+		advice     message.Recommendation
+	}{{0, ownPortrait, message.Proceed}, {0, otherPortrait, message.Refer}, {1, otherPortrait, message.Proceed}} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		_, answer := k.send("POST /v1/crossings", fmt.Sprintf(`{"companions": %d}`, c.companions))
+		state, _ := k.Watch()
+		if state.Crossing == "" {
+			t.Fatalf("%s", answer)
+		}
+		path := "/v1/crossings/" + state.Crossing
+		k.handIn(path)
+		for range 2 {
+			k.handIn(path, zone(func(d *frame.Document) { d.Number = "SECOND" }), portraitOf(c.portrait))
+		}
+		k.expect(path, c.advice)
 	}
 }
 

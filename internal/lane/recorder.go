@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"io/fs"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -28,10 +30,11 @@ type recorder struct {
 	manual    manualFile
 	onStored  func(message.Header, *message.Summary)
 
-	records []*booth.Record
-	alerts  []message.Alert
-	noted   booth.NoteVersion
-	ended   []*endedCrossing // the latest
+	records  []*booth.Record
+	alerts   []message.Alert
+	noted    booth.NoteVersion
+	lastNote string           // so that a failing disk is not given the same again at each tick
+	ended    []*endedCrossing // the latest
 
 	summaries map[message.Recommendation]uint64 // since the start
 	spent     time.Duration                     // by their travellers
@@ -48,13 +51,37 @@ func newRecorder(stateDir string, j *journal.Journal, volatile bool, onStored fu
 		write = func(path string, content []byte) error { return os.WriteFile(path, content, 0o600) }
 	}
 	r.referrals, err = referral.Open(filepath.Join(stateDir, "referrals.json"), write, r.moment())
-	if !errors.Is(err, referral.ErrDamaged) {
-		return r, err
+	switch {
+	case errors.Is(err, referral.ErrDamaged), errors.Is(err, fs.ErrNotExist) && r.referredLately():
+		r.handOver("The list of undecided referrals was damaged or missing")
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return nil, err
 	}
-	r.manual.why, r.manual.unsaved = "The list of undecided referrals was damaged, so the booth would not know a traveller who tries again. "+
-		"Deal with the referrals of the last 24 hours, and put it back in service.", true
-	r.alert(message.Alert{Code: "manual", Text: r.manual.why})
 	return r, nil
+}
+
+const handOverAdvice = ", so the booth would not know a traveller who tries again. Deal with the referrals of the last 24 hours, and put it back in service."
+
+// handOver switches to manual, because something adverse cannot be tied to a document.
+func (r *recorder) handOver(cause string) {
+	r.manual.why, r.manual.unsaved = cause+handOverAdvice, true
+	r.alert(message.Alert{Code: "manual", Text: r.manual.why})
+}
+
+// referredLately reports whether the journal ends with a referral that the list of
+// undecided ones should hold. Records of format 1 list no proofs, and had no such list.
+func (r *recorder) referredLately() bool {
+	const depth = 200
+	recent, _ := journal.LatestCrossings(r.journal.Log, depth)
+	undecided, since := map[string]bool{}, r.journal.Clock().Now().Time.Add(-referral.Memory)
+	for _, record := range recent {
+		if s := record.Summary; record.Outcome != nil {
+			delete(undecided, record.Outcome.Crossing)
+		} else if s != nil && record.Time.After(since) && slices.Contains(slices.Collect(maps.Values(s.Proofs)), message.ProofRefuted) {
+			undecided[s.Crossing] = true
+		}
+	}
+	return len(undecided) > 0
 }
 
 func (r *recorder) moment() referral.Moment {
@@ -78,9 +105,23 @@ func (r *recorder) alert(alert message.Alert) {
 	r.alerts = append(r.alerts[max(0, len(r.alerts)+1-maxUnsavedAlerts):], alert)
 }
 
-// save writes all that waits. A referral is remembered first, so that no crash leaves
-// its summary without that.
+// save writes all that waits. If the disk does not take something adverse, the next
+// start finds it in the note, or else begins in manual.
 func (r *recorder) save() error {
+	err := r.write()
+	// Neither the note nor the manual switch needs room on the disk.
+	lost := slices.ContainsFunc(r.alerts, func(a message.Alert) bool { return a.Code == string(booth.LateFinding) })
+	for i, record := range r.records {
+		if record.Adverse() && (i > 0 || record.Evidence.Cause == booth.LateFinding || r.setNote(record.Note(), true) != nil) {
+			lost = true
+		}
+	}
+	r.manual.guard(lost)
+	return cmp.Or(err, r.manual.save())
+}
+
+// write remembers a referral first, so that no crash leaves its summary without that.
+func (r *recorder) write() error {
 	if err := cmp.Or(r.manual.save(), r.referrals.Save()); err != nil {
 		return err
 	}
@@ -114,6 +155,7 @@ func (r *recorder) forget(reference string) {
 			record.Summary.Reference = ""
 		}
 	}
+	r.lastNote = ""
 	for _, ended := range r.ended {
 		if ended.reference == reference {
 			ended.reference = ""
@@ -132,12 +174,21 @@ func (r *recorder) noteOpen(b *booth.Booth) error {
 	if r.noted = version; b.Status().Mode != message.Screening {
 		return nil
 	}
-	note := b.Note()
+	return cmp.Or(r.setNote(b.Note(), version.Refuted != 0), r.journal.Ready())
+}
+
+func (r *recorder) setNote(note booth.Note, sync bool) error {
 	data, err := json.Marshal(note)
-	if err = cmp.Or(err, r.journal.SetNote(note.Crossing, data)); err == nil && version.Refuted != 0 {
+	if err != nil || string(data) == r.lastNote {
+		return err
+	}
+	if err = r.journal.SetNote(note.Crossing, data); err == nil && sync {
 		err = r.journal.SyncNote()
 	}
-	return cmp.Or(err, r.journal.Ready())
+	if r.lastNote = ""; err == nil {
+		r.lastNote = string(data)
+	}
+	return err
 }
 
 // interrupted returns the note of a crossing that the last run left open.
@@ -163,6 +214,12 @@ func (r *recorder) lastReferred() (*message.Summary, time.Duration) {
 		}
 	}
 	return nil, 0
+}
+
+// erased reports whether the journal has nothing of a recent crossing.
+func (r *recorder) erased(id string) bool {
+	_, err := r.find(id)
+	return errors.Is(err, console.ErrUnknownCrossing)
 }
 
 // find returns one of the last few thousand crossings.

@@ -16,18 +16,20 @@ func (l Host) Salvage(r console.Remains) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	in := booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive}
-	if !l.takeRefused(in, r.Zone) && in.ReportsFailure() {
-		l.reportLate(in)
-	}
+	l.takeRefused(in, r.Zone)
 }
 
-// takeRefused reports whether the crossing was open.
-func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) bool {
-	if err := l.step(l.now, in); err != nil {
-		return false
+func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
+	if l.step(l.now, in) == nil {
+		l.keepZone(in.Scan.Key, zone, false)
+		return
 	}
-	l.keepZone(in.Scan.Key, zone, false)
-	return true
+	if in.Scan.Crossing == "" && l.status.Mode == message.Waiting {
+		in.Scan.Crossing = l.status.Crossing // The booth's own reader has read it.
+	}
+	if in.Scan.Crossing != "" && (in.Adverse(nil) || in.Scan.Results.Chip == judge.Unreadable) {
+		l.reportLate(in)
+	}
 }
 
 // endedCrossing is what a late report is held against.
@@ -35,6 +37,7 @@ type endedCrossing struct {
 	id, transaction, reference string
 	refuted                    judge.Refutations
 	documents                  []booth.Document // which the journal does not hold
+	forgotten                  bool             // it had documents, and the booth no longer knows which
 }
 
 // keptEnded is how many stay in memory.
@@ -42,7 +45,7 @@ const keptEnded = 16
 
 func (r *recorder) keepEnded(record *booth.Record) *endedCrossing {
 	s := &record.Summary
-	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, record.Evidence.Findings.Refuted, record.Documents}
+	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, record.Evidence.Findings.Refuted, record.Documents, len(record.Documents) == 0 && record.Evidence.Findings.Document.CheckDigits == judge.Passed}
 	r.ended = append(r.ended[max(0, len(r.ended)+1-keptEnded):], ended)
 	return ended
 }
@@ -53,28 +56,39 @@ func (r *recorder) findEnded(id string) *endedCrossing {
 		return r.ended[i]
 	}
 	stored, err := r.find(id)
-	if err != nil {
+	if documents := r.referrals.Documents(id); err != nil && documents == nil {
 		return nil
+	} else if err != nil { // It was erased.
+		return r.keepEnded(&booth.Record{Summary: message.Summary{Crossing: id}, Documents: documents})
 	}
 	evidence, _ := booth.ParseEvidence(stored.Evidence.Data) // Without it, every report is news.
-	return r.keepEnded(&booth.Record{Summary: *stored.Summary.Summary, Evidence: evidence})
+	return r.keepEnded(&booth.Record{Summary: *stored.Summary.Summary, Evidence: evidence, Documents: r.referrals.Documents(id)})
 }
 
 // reportLate brings before an officer a failure that came after its crossing had
 // ended. A summary cannot be changed, so unless that crossing still awaits a
 // decision, the failure gets a record of its own.
-func (l Host) reportLate(in booth.Refused) {
+func (l *Lane) reportLate(in booth.Refused) {
 	id := in.Scan.Crossing
 	ended := l.recorder.findEnded(id)
 	if ended == nil {
 		return
 	}
+	l.documents.invalidate() // The same document may be in the open crossing.
 	late := l.booth.Late(in, ended.transaction, ended.reference, ended.documents)
+	if !in.Adverse(ended.documents) { // Only a chip is owed.
+		l.recorder.referrals.Add(&booth.Record{Summary: message.Summary{Crossing: id}, Documents: late.Documents}, l.recorder.moment())
+		l.saveOrHold()
+		return
+	}
 	refuted := late.Evidence.Findings.Refuted
 	if refuted&^ended.refuted == 0 && len(late.Documents) == len(ended.documents) {
 		return // The call is a repeat.
 	}
 	ended.refuted, ended.documents = ended.refuted|refuted, late.Documents
+	if ended.forgotten && in.Scan.Key == 0 {
+		l.recorder.handOver("The kiosk reported a failure in crossing " + id + ", whose document is no longer known")
+	}
 	stored, err := l.recorder.find(id)
 	if err != nil || stored.Summary.Summary.Recommendation != message.Refer || len(stored.Outcomes) > 0 {
 		l.record(late)

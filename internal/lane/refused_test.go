@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/internal/testenv"
@@ -96,4 +97,45 @@ func TestAFailureAfterAReferralIsAddedToIt(t *testing.T) {
 		t.Errorf("%d summaries in %d records; want one, and an alert", len(recent), k.Remote.Status().Seq)
 	}
 	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestALateFailureReachesATryThatIsAlreadyOpen(t *testing.T) {
+	for verdict, reason := range map[string]string{"failed": "earlier_referral", "unreadable": "chip_unreadable"} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		first := k.open()
+		k.handIn(first, chip("absent"))
+		k.send("POST "+first+"/cancel", "")
+		second := k.open()
+		k.handIn(second, chip("absent"))
+		k.refused("POST "+first+"/document", `{"chip": "`+verdict+`"}`, "not_open", "")
+		k.handIn(second, chip("absent"))
+		k.expect(second, message.Refer, reason)
+	}
+}
+
+func TestALateFailureOfAForgottenDocumentHandsTheBoothToAnOfficer(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.handIn(path)
+	k.send("POST "+path+"/cancel", "")
+	k.stop()
+	k = startKiosk(t, k.dir, "", agent.Options{})
+	k.refused("POST "+path+"/document", `{"chip": "failed"}`, "not_open", "")
+	k.refused("POST /v1/crossings", "", "manual", "")
+	if recent := call[[]console.Crossing](k, "GET /v1/crossings", nothing{}); recent[0].Summary.Recommendation != message.Refer {
+		t.Errorf("%+v", recent[0].Summary)
+	}
+}
+
+func TestAFlaggedPassportAfterAProceedGetsARecordOfItsOwn(t *testing.T) {
+	k := keyedKiosk(t, t.TempDir(), "", agent.Options{})
+	k.publish(entry("SECOND", "flagged"))
+	path := k.cross("", ownPortrait)
+	k.handIn(path) // A repeat is no news.
+	if state, _ := k.Watch(); state.Result.Recommendation != message.Proceed {
+		t.Fatalf("state %+v", state)
+	}
+	k.handIn(path, zone(func(d *frame.Document) { d.Number = "SECOND" }))
+	state, _ := k.Watch()
+	k.expect("/v1/crossings/"+state.Crossing, message.Refer, "late_finding")
 }

@@ -153,16 +153,18 @@ func (s *senses) setPortrait(image []byte, age time.Duration) (bool, error) {
 
 func (s *senses) searches() bool { return s.equipment.Watchlist == judge.ListLoaded }
 
-// searchPortrait looks on the watchlist for the portrait of a further document.
-// Only where there is a list does it matter whether that could be decoded.
-func (s *senses) searchPortrait(image []byte, undecodable error) error {
-	switch {
-	case !s.searches() || len(image) == 0 && undecodable == nil:
-		return nil
-	case undecodable != nil:
-		return undecodable
+// furtherPortrait looks on the watchlist for the portrait of a further document, and
+// reports whether it shows someone other than the traveller. Only where there is a
+// list does it matter if it cannot be used.
+func (s *senses) furtherPortrait(image []byte, age time.Duration, err error) (otherFace bool, _ error) {
+	var match perception.Observation[perception.LogRatio]
+	if err == nil && len(image) > 0 && s.faces != nil {
+		match, err = s.faces.FurtherPortrait(image, age)
 	}
-	return s.faces.SearchPortrait(image)
+	if !s.searches() {
+		err = nil
+	}
+	return match.Known() && match.Value < 0, err
 }
 
 // verdicts adds to the camera's report what rests on calibration and on the

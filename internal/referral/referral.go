@@ -75,7 +75,7 @@ type Store struct {
 var ErrDamaged = errors.New("the list of undecided referrals is damaged")
 
 // Open reads the file at path, which write is to replace whole. With [ErrDamaged]
-// it returns an empty store, which overwrites the file when it is saved.
+// or [fs.ErrNotExist] it returns an empty store, which writes the file when it is saved.
 func Open(path string, write func(path string, content []byte) error, now Moment) (*Store, error) {
 	s := &Store{path: path, write: write}
 	text, err := os.ReadFile(path)
@@ -95,7 +95,7 @@ func Open(path string, write func(path string, content []byte) error, now Moment
 	s.file, s.unsaved = file{Format: format, Key: make([]byte, keySize)}, true
 	rand.Read(s.Key)
 	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
+		return s, err
 	}
 	return s, ErrDamaged
 }
@@ -140,8 +140,7 @@ func (s *Store) Add(r *booth.Record, now Moment) {
 			}
 		}
 		if !known && (adverse || d.ChipOwed) {
-			added := entry{booth.Document{Key: d.Key, ChipOwed: d.ChipOwed}, adverse, []string{id}, now}
-			s.Entries, s.unsaved = append(s.Entries[max(0, len(s.Entries)+1-maxEntries):], added), true
+			s.add(entry{booth.Document{Key: d.Key, ChipOwed: d.ChipOwed}, adverse, []string{id}, now})
 		}
 	}
 }
@@ -149,6 +148,40 @@ func (s *Store) Add(r *booth.Record, now Moment) {
 // Decided forgets what an officer has now dealt with.
 func (s *Store) Decided(crossing string) {
 	s.remove(func(e entry) bool { return slices.Contains(e.Crossings, crossing) })
+}
+
+// Refused remembers the documents of a traveller whom an officer has turned back.
+func (s *Store) Refused(crossing string, documents []booth.Document, now Moment) {
+	for _, d := range documents {
+		if history, _ := s.Find(d.Key, now); history != judge.Referred {
+			s.add(entry{booth.Document{Key: d.Key}, true, []string{crossing}, now})
+		}
+	}
+}
+
+// Documents returns those that are remembered for a crossing's referral.
+func (s *Store) Documents(crossing string) (documents []booth.Document) {
+	for _, e := range s.Entries {
+		if e.Referred && slices.Contains(e.Crossings, crossing) {
+			documents = append(documents, e.Document)
+		}
+	}
+	return documents
+}
+
+// Latest returns the crossing that was referred last, if any, and for how long the
+// booth has run since.
+func (s *Store) Latest(now Moment) (crossing string, age time.Duration) {
+	for _, e := range slices.Backward(s.Entries) {
+		if e.Referred {
+			return e.Crossings[0], now.Running - e.Since.Running
+		}
+	}
+	return "", 0
+}
+
+func (s *Store) add(e entry) {
+	s.Entries, s.unsaved = append(s.Entries[max(0, len(s.Entries)+1-maxEntries):], e), true
 }
 
 // Expire forgets what has lapsed.

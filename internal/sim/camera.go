@@ -93,13 +93,18 @@ func (c *camera) SetPortrait(image []byte, age time.Duration) error {
 	return nil
 }
 
-func (c *camera) SearchPortrait(image []byte) error {
+func (c *camera) FurtherPortrait(image []byte, age time.Duration) (match perception.Observation[perception.LogRatio], _ error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.crossing != nil {
+	if x := c.crossing; x != nil {
+		if x.subject != nil {
+			var distance meanDistance
+			distance.add(x.subject.LikenessTo(image).InPictures(c.draws, x.looks.At(0).Looks), x.toList.weight)
+			match = c.calibration.Match(distance.averaged(&x.looks), age)
+		}
 		c.searchPortrait(image)
 	}
-	return nil
+	return match, nil
 }
 
 func (c *camera) searchPortrait(image []byte) {

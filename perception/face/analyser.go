@@ -195,13 +195,14 @@ func (a *Analyser) SetPortrait(encoded []byte, age time.Duration) error {
 	return nil
 }
 
-// SearchPortrait looks on the watchlist for the portrait of a further document,
-// with which the traveller is not compared. Without a list it does nothing.
-func (a *Analyser) SearchPortrait(encoded []byte) (err error) {
-	if a.search.list.Len() > 0 {
-		_, err = a.readPortrait(encoded)
+// FurtherPortrait looks on the watchlist for the portrait of a further document, and
+// returns how well it matches the traveller so far. The crossing keeps its own portrait.
+func (a *Analyser) FurtherPortrait(encoded []byte, age time.Duration) (match perception.Observation[perception.LogRatio], err error) {
+	quality, err := a.readPortrait(encoded)
+	if err != nil {
+		return match, err
 	}
-	return err
+	return a.traveller.match(a.traveller.fresh, quality, age), nil
 }
 
 // readPortrait makes a portrait the fresh template, and searches the watchlist with it.

@@ -41,7 +41,7 @@ func TestEveryFaceOfACrossingIsSearchedWithTheListsOwnEmbedder(t *testing.T) {
 			"another companion":       {beside("london/smiling/002.jpg", 260), ""},
 			"someone listed, queuing": {beside(listed, 100), ""},
 			"a listed portrait":       {func(k *kiosk) { k.handIn(listed) }, perception.Portrait},
-			"a further document":      {func(k *kiosk) { _ = k.SearchPortrait(photo(t, listed)) }, perception.Portrait},
+			"a further document":      {func(k *kiosk) { _, _ = k.FurtherPortrait(photo(t, listed), 0) }, perception.Portrait},
 		} {
 			k.next()
 			c.happens(k)

@@ -73,17 +73,22 @@ func (t *traveller) inDoubt() bool { return t.doubted || t.unlikeEarlier() }
 // describe writes the evidence so far into a report.
 func (t *traveller) describe(r *perception.Face) {
 	r.Looks, r.Changed = t.track.Count(), t.changed
-	r.Match = perception.Observation[perception.LogRatio]{}
-	if len(t.portrait) > 0 && !t.inDoubt() {
-		// Breaking the track must not buy an impostor a fresh try.
-		looks := t.track.Compare(t.portrait)
-		looks.Distance = max(looks.Distance, t.whole.Compare(t.portrait).Distance)
-		r.Match = t.calibration.Match(looks, t.portraitAge)
-		r.Match.Quality = min(r.Match.Quality, t.portraitQuality)
-	}
+	r.Match = t.match(t.portrait, t.portraitQuality, t.portraitAge)
 	if t.expressions > 0 {
 		r.Tension = perception.Observe(t.tension/float64(t.expressions), min(perception.Quality(t.expressions)/identity.FirstLooks, 1))
 	}
+}
+
+func (t *traveller) match(portrait identity.Template, quality perception.Quality, age time.Duration) (m perception.Observation[perception.LogRatio]) {
+	if len(portrait) == 0 || t.inDoubt() {
+		return m
+	}
+	// Breaking the track must not buy an impostor a fresh try.
+	looks := t.track.Compare(portrait)
+	looks.Distance = max(looks.Distance, t.whole.Compare(portrait).Distance)
+	m = t.calibration.Match(looks, age)
+	m.Quality = min(m.Quality, quality)
+	return m
 }
 
 func (t *traveller) wipe() {

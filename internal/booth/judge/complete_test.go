@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/configs"
+	"example.org/edge-agent/uplink/message"
 )
 
 // without returns the built-in model less some nodes, after replacing some of its text.
@@ -19,7 +20,7 @@ func without(names string, edits ...string) []byte {
 func TestAModelTakesWhatItLacksFromTheBuiltInOne(t *testing.T) {
 	f := clean()
 	f.Cues.Slurring, f.Object.Implant = Measure{3, 1}, Yes
-	want := newJudge(t).Assess(&f)
+	want, allNo := newJudge(t).Assess(&f), "no"+strings.Repeat(", no", len(message.Hazards())-2)
 	for name, c := range map[string]struct {
 		text  []byte
 		added []string
@@ -27,7 +28,7 @@ func TestAModelTakesWhatItLacksFromTheBuiltInOne(t *testing.T) {
 		"a finding":            {without("sway"), []string{"sway"}},
 		"one with its parents": {without("implant|object_seen|implant_declared"), []string{"object_seen", "implant_declared"}},
 		"a hazard": {
-			without("impairment|slurring|sway", ", tailgating, impairment]", ", tailgating]", `"no, no, no, no, no, no"`, `"no, no, no, no, no"`),
+			without("impairment|slurring|sway", ", tailgating, impairment", ", tailgating", `"`+allNo+`, no"`, `"`+allNo+`"`),
 			[]string{"slurring", "sway", "impairment"},
 		},
 	} {

@@ -229,7 +229,7 @@ var proofs = declareProofs([]proof{{
 	establishedBy: condition{"No document of the crossing has a referral that awaits an officer", func(f *Findings) bool { return f.History == NotReferred }},
 	refutedBy: []clause{{
 		holds:  func(f *Findings) bool { return f.History == Referred },
-		reason: reason(EarlierReferral, "This document was referred in the last 24 hours, and no officer has decided on it yet."),
+		reason: reason(EarlierReferral, "This document was referred in the last 24 hours, and an officer has refused it or not yet decided."),
 	}},
 	unknownAs: []clause{{reason: noDocument}},
 }, {

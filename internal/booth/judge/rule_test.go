@@ -37,21 +37,25 @@ type scan struct {
 	numberRead     bool // in spite of that
 	chip, features string
 	portrait       person
+	expired        bool // when it was handed in
+	stranger       bool // its portrait did not show the traveller, whom another had matched
 }
 
 // visit is all that happened during one crossing.
 type visit struct {
-	began frame.Time
-	scans []scan
+	began  frame.Time
+	killed *bool // tells the agent's runs apart
+	scans  []scan
 
 	face           person // that the camera saw last
 	faceAt         frame.Time
 	listedPictures int
-	swiped         bool // so the booth may have turned from that portrait to another document
-	strangerShown  bool // the last portrait was compared with someone else's face
+	matched        *passport // whose chip passed, and whose portrait showed that face
+	swiped         bool      // so the booth may have turned from that portrait to another document
+	strangerShown  bool      // the last portrait was compared with someone else's face
 	warm           bool
 	coldFor        time.Duration // without a break
-	cold           bool          // heat found nobody behind the face for 3 s
+	cold           bool          // heat found nobody behind the face for 5 s
 	askedAt        frame.Time    // when people were first asked to step back
 	followerFor    time.Duration
 	follower       bool // stayed in plain view long after that, and is still there
@@ -83,7 +87,9 @@ func (w *world) adverse(v *visit) string {
 			return "a flag"
 		case len(s.referredIn) > 0:
 			return "an undecided referral"
-		case i == 0 && s.taken && w.knowsTime() && !w.now().Before(s.expires):
+		case s.stranger && s.taken && s.passport != v.matched:
+			return "a further passport with a stranger's face"
+		case i == 0 && s.taken && (s.expired || len(v.scans) == 1 && w.expired(s.passport)):
 			return "an expired passport"
 		}
 	}
@@ -99,6 +105,8 @@ func (w *world) adverse(v *visit) string {
 	}
 	return ""
 }
+
+func (w *world) expired(p *passport) bool { return w.knowsTime() && !w.now().Before(p.expires) }
 
 // proven reports whether a passport has been shown to be valid, and the traveller's.
 func (w *world) proven(v *visit, p *passport) bool {

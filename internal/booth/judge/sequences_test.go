@@ -206,7 +206,7 @@ func (w *world) post(path, body string) {
 func (w *world) mishap(good scan) {
 	bad := good
 	bad.chip, bad.features = pick(w, "passed", "failed", "unreadable", "absent", ""), pick(w, "passed", "passed", "failed", "")
-	switch w.IntN(27) {
+	switch w.IntN(28) {
 	case 0, 1, 2:
 		w.handIn(bad, pick(w, "", "", "portrait", "twice", "member", "issued"))
 	case 3:
@@ -262,6 +262,11 @@ func (w *world) mishap(good scan) {
 		if good.advance == "" { // An erasure takes a clearance with it.
 			w.command(message.Command{Type: message.Erase, Reference: good.reference()})
 		}
+	case 27:
+		if w.visits[w.previous] != nil {
+			w.call(http.MethodPost, "/v1/crossings/"+w.previous+"/document", `{"chip": "failed"}`)
+			w.late(w.previous, true)
+		}
 	case 24:
 		w.note("the config is rejected for its watchlist")
 		w.agent.Lane.RejectConfig(errors.New("damaged"), filepath.Join(w.config.StateDir, "no such list"))
@@ -313,11 +318,16 @@ func (w *world) handIn(s scan, flaw string) {
 // scanned makes a call, and notes its scan before any summary is held to the rule.
 func (w *world) scanned(crossing string, s scan, call func() bool) {
 	v := w.visits[crossing]
+	s.expired = w.expired(s.passport)
+	s.stranger = v != nil && v.matched != nil && !v.swiped && s.portrait != "" && s.portrait != w.camera.subject
 	if s.taken = call(); v == nil {
 		return
 	}
 	if v.advice != "" {
-		w.late(v, s.chip == "failed" || s.features == "failed")
+		if s.chip == "failed" {
+			v.scans = append(v.scans, s)
+		}
+		w.late(crossing, s.chip == "failed" || s.features == "failed" || !s.misread && s.advance == "flagged" && w.site.referenceKey)
 		return
 	}
 	if v.scans = append(v.scans, s); s.taken {
@@ -327,12 +337,16 @@ func (w *world) scanned(crossing string, s scan, call func() bool) {
 }
 
 // late demands that a failure after a crossing's end still reaches an officer.
-func (w *world) late(v *visit, failed bool) {
+func (w *world) late(crossing string, failed bool) {
+	v := w.visits[crossing]
 	referred := slices.ContainsFunc(w.summaries, func(s *message.Summary) bool { return s.Recommendation == message.Refer })
 	if failed && v.advice != message.Refer && !referred && !v.erased {
 		w.check(errors.New("a late failure goes unreferred"))
 	} else if failed {
 		v.advice = message.Refer
+	}
+	if failed && v.killed == w.killed { // After a restart the booth goes to manual instead.
+		w.remember(v, crossing, true)
 	}
 	w.settle()
 }
@@ -361,7 +375,7 @@ func (w *world) vouch(verdict string) {
 	}
 	taken := w.call(http.MethodPost, w.path("liveness"), fmt.Sprintf(`{"verdict": %q}`, verdict))
 	if v.advice != "" {
-		w.late(v, verdict != "passed")
+		w.late(w.crossing, verdict != "passed")
 		return
 	}
 	v.vouched, v.notLive = v.vouched || taken && verdict == "passed", v.notLive || verdict != "passed"
@@ -418,7 +432,11 @@ func (w *world) command(c message.Command) bool {
 
 func (w *world) decide() {
 	var decided bool
-	if w.chance(0.5) {
+	if w.chance(0.2) {
+		if w.call(http.MethodPost, w.path("decision"), `{"officer": "7", "decision": "refused"}`) && w.visits[w.crossing].killed == w.killed {
+			w.remember(w.visits[w.crossing], w.crossing, true)
+		}
+	} else if w.chance(0.5) {
 		decided = w.call(http.MethodPost, w.path("decision"), `{"officer": "7", "decision": "cleared"}`)
 	} else {
 		decided = w.command(message.Command{Type: message.Decide, Crossing: w.crossing, Officer: "7", Decision: message.Secondary})

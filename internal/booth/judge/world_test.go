@@ -87,6 +87,7 @@ type world struct {
 
 	visits    map[string]*visit
 	crossing  string // the latest
+	previous  string
 	summaries []*message.Summary
 	upload    func(whole bool) // ends the call that is stalled
 	breakOff  func()           // likewise, with no check of what follows
@@ -226,7 +227,7 @@ func (w *world) settle() {
 		if w.open() != nil {
 			w.check(errors.New("a crossing without a summary"))
 		}
-		w.crossing, w.visits[state.Crossing] = state.Crossing, &visit{began: w.time}
+		w.previous, w.crossing, w.visits[state.Crossing] = w.crossing, state.Crossing, &visit{began: w.time, killed: w.killed}
 	}
 	if v := w.open(); v != nil && v.askedAt == 0 && state.Prompt != nil && state.Prompt.Code == "one_at_a_time" {
 		v.askedAt = w.time
@@ -289,11 +290,14 @@ func (w *world) witness(v *visit) {
 		v.listedPictures += count(w.standing == listedPerson)
 		v.strangerShown = !v.swiped && w.camera.portrait != "" && w.camera.portrait != w.standing && v.scans[len(v.scans)-1].portrait == w.camera.portrait
 	}
+	if v.matched = nil; len(v.scans) == 1 && v.scans[0].taken && !v.scans[0].misread && v.scans[0].chip == "passed" && v.scans[0].portrait == w.standing {
+		v.matched = v.scans[0].passport
+	}
 	v.face, v.faceAt = w.standing, w.time
 	if v.coldFor += step; !w.cold || w.dead[frame.ThermalSensor] {
 		v.coldFor, v.warm = 0, v.warm || !w.dead[frame.ThermalSensor]
 	}
-	v.cold = v.cold || v.coldFor >= 3*time.Second
+	v.cold = v.cold || v.coldFor >= 5*time.Second
 }
 
 func (w *world) serve(method, path string, body io.Reader) int {
@@ -387,19 +391,25 @@ func (c *camera) SetPortrait(image []byte, _ time.Duration) error {
 		return errors.New("not a picture")
 	}
 	c.portrait = person(image)
-	return c.SearchPortrait(image)
+	_, err := c.FurtherPortrait(image, 0)
+	return err
 }
 
-func (c *camera) SearchPortrait(image []byte) error {
+func (c *camera) FurtherPortrait(image []byte, _ time.Duration) (perception.Observation[perception.LogRatio], error) {
 	c.listedPortrait = c.listedPortrait || person(image) == listedPerson
-	return nil
+	return c.match(person(image)), nil
+}
+
+func (c *camera) match(portrait person) (m perception.Observation[perception.LogRatio]) {
+	if c.subject != "" && portrait != "" && portrait != "junk" {
+		m = perception.Observe(perception.LogRatio(18*count(c.subject == portrait)-9), 1)
+	}
+	return m
 }
 
 func (c *camera) Report() perception.Face {
 	r := c.report
-	if c.subject != "" && c.portrait != "" {
-		r.Match = perception.Observe(perception.LogRatio(18*count(c.subject == c.portrait)-9), 1)
-	}
+	r.Match = c.match(c.portrait)
 	if c.subject != "" && c.listed > 0 {
 		r.PossibleHit = c.subject == listedPerson
 		r.Listed, r.Hit = perception.Observe(perception.LogRatio(12*count(r.PossibleHit)-4), 1), r.PossibleHit && r.Looks >= 5
