@@ -46,29 +46,21 @@ type Equipment struct {
 	Basis message.Basis
 }
 
-// Booth screens one traveller at a time.
+// Booth takes one traveller at a time through a crossing: it passes each input to the
+// crossing that it concerns, and decides when crossings begin and end.
 type Booth struct {
-	settings  Settings
-	judge     *judge.Judge
+	cycle
 	estimator *estimator.Estimator // nil without one
-	equipment Equipment
-	random    *rand.Rand
 
-	now      frame.Time
-	sensors  [frame.NumSensors]frame.Condition
-	zone     zone
 	stopped  bool
-	manual   string    // why, or empty
-	crossing *crossing // nil between crossings
-	last     farewell
-	prompts  int // issued so far
+	manual   string // why, or empty
+	last     finalPrompt
 	speaking speaking
 	output   Output
-	hoped    judge.Findings // scratch for choosing a check
 }
 
-// farewell is the crossing that ended last, while its traveller is told so.
-type farewell struct {
+// finalPrompt tells the traveller of the crossing that ended last to proceed or wait.
+type finalPrompt struct {
 	crossing string
 	prompt   Prompt
 	until    frame.Time
@@ -86,7 +78,7 @@ type Output struct {
 // New returns an idle booth. Crossing ids and random referrals are drawn from
 // random.
 func New(model *judge.Model, settings Settings, equipment Equipment, random *rand.Rand) (*Booth, error) {
-	b := &Booth{equipment: equipment, random: random}
+	b := &Booth{cycle: cycle{equipment: equipment, random: random}}
 	return b, b.Use(model, settings)
 }
 
@@ -140,9 +132,33 @@ func (b *Booth) Step(now frame.Time, in Input) (Output, error) {
 	case b.inService() == nil && b.last.prompt.Code != PromptWait && b.zone.arrived():
 		b.open(b.newID())
 	case b.now >= b.last.until || b.last.prompt.Code == PromptWait && b.zone.left(b.now, b.settings.LeftAfter):
-		b.last = farewell{}
+		b.last = finalPrompt{}
 	}
 	return b.output, nil
+}
+
+// screen takes the open crossing one step further. It only chooses when to end
+// it: the advice follows from the findings alone.
+func (b *Booth) screen() {
+	c := b.crossing
+	if c.running.check != nil && b.now >= c.running.until {
+		c.finish()
+	}
+	b.refresh()
+	outOfTime := b.now.Sub(c.began) >= b.settings.Timeout
+	switch {
+	case c.changed:
+		b.close(message.Abandoned, PersonChanged)
+		if !c.claimed() {
+			b.zone.spent = false // The newcomer has not had a turn.
+		}
+	case b.zone.left(b.now, b.settings.LeftAfter):
+		b.close(message.Abandoned, "")
+	case outOfTime && !b.judge.Obstacles(&c.findings).None():
+		b.close(message.TimedOut, "")
+	case outOfTime, c.findings.Document.Scans > 0 && b.analyse():
+		b.close(message.Decided, "")
+	}
 }
 
 func (b *Booth) take(in Input) error {
@@ -188,12 +204,12 @@ func (b *Booth) take(in Input) error {
 		}
 	case Referred:
 		if b.crossing == nil && in.Waited < OfficerWait {
-			b.last = farewell{in.Crossing, b.newPrompt(PromptWait), b.now.Add(OfficerWait - in.Waited)}
+			b.last = finalPrompt{in.Crossing, b.newPrompt(PromptWait), b.now.Add(OfficerWait - in.Waited)}
 			b.zone.visited = true
 		}
 	case Attended:
 		if b.last.crossing == in.Crossing && b.last.prompt.Code == PromptWait {
-			b.last = farewell{}
+			b.last = finalPrompt{}
 			b.zone.exit(b.now) // They may have been out of sight while they waited.
 		}
 	case Manual:
@@ -295,7 +311,7 @@ func (b *Booth) claim() {
 func (b *Booth) setManual(why string) {
 	if b.manual = why; why != "" {
 		b.close(message.Decided, TakenOver)
-		b.last = farewell{}
+		b.last = finalPrompt{}
 	}
 }
 
@@ -303,7 +319,7 @@ func (b *Booth) newID() string { return fmt.Sprintf("%012x", b.random.Uint64()>>
 
 func (b *Booth) open(id string) {
 	b.crossing = &crossing{id: id, began: b.now, draw: b.random.Float64(), prompt: b.newPrompt(PromptDocument), liveness: liveness{at: b.now}}
-	b.last = farewell{}
+	b.last = finalPrompt{}
 	b.zone.enter()
 	b.output.Began = true
 }
@@ -324,9 +340,9 @@ func (b *Booth) close(ending message.Ending, cause Cause) {
 
 	switch {
 	case record.Summary.Recommendation == message.Proceed:
-		b.last = farewell{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown)}
+		b.last = finalPrompt{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown)}
 	case record.Summary.Recommendation == message.Refer:
-		b.last = farewell{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait)}
+		b.last = finalPrompt{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait)}
 	}
 }
 

@@ -39,18 +39,18 @@ type check struct {
 	looksCloser  bool // with the radar
 
 	// tries returns how often it may be made in all, given the findings.
-	tries func(b *Booth, f *judge.Findings) int
+	tries func(cy *cycle, f *judge.Findings) int
 
 	// The rest may be left out.
 
-	// hope gives the findings the best result that it could have.
-	hope func(f *judge.Findings)
+	// bestCase changes the findings to what the best result of the check would make them.
+	bestCase func(f *judge.Findings)
 	// leaked returns the chance that a leak has given away what it rests on.
 	leaked func(x judge.Exposure) float64
 	// begin may choose another prompt, or wait longer.
-	begin func(b *Booth) (prompt string, longer time.Duration)
+	begin func(cy *cycle) (prompt string, longer time.Duration)
 	// answered says when it may end early. By default that is when it is no longer needed.
-	answered func(b *Booth, needed bool) bool
+	answered func(cy *cycle, needed bool) bool
 	// reply takes the traveller's answer, which ends it.
 	reply func(c *crossing, answer judge.Answer)
 	end   func(c *crossing)
@@ -61,86 +61,86 @@ const decisiveEvidence = 15
 
 var checks = []check{{
 	name: scanAgain, stage: message.IDValidation, prompt: "scan_again", cost: 6 * time.Second, window: 20 * time.Second,
-	probe: judge.ProbeDocument, endsOnScan: true, hope: hopeForScan, leaked: documentLeaked,
-	tries: func(b *Booth, f *judge.Findings) int {
+	probe: judge.ProbeDocument, endsOnScan: true, bestCase: assumeCleanScan, leaked: documentLeaked,
+	tries: func(cy *cycle, f *judge.Findings) int {
 		d := &f.Document
-		lacksPortrait := !b.crossing.bare && !d.Portrait && f.Face.Source != ""
-		wanted := !d.Clean() || lacksPortrait || f.Reports.ScanLost || b.crossing.mayHoldCompanions()
+		lacksPortrait := !cy.crossing.bare && !d.Portrait && f.Face.Source != ""
+		wanted := !d.Clean() || lacksPortrait || f.Reports.ScanLost || cy.crossing.mayHoldCompanions()
 		return when(d.Scans < judge.MaxScans && !d.Rejected() && wanted, judge.MaxScans-1)
 	},
 }, {
 	name: holdDocument, stage: message.IDValidation, prompt: "hold_document", cost: 2 * time.Second, window: 8 * time.Second,
-	probe: judge.ProbeDocument, endsOnScan: true, hope: hopeForScan, leaked: documentLeaked,
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(b.crossing.bare && f.Document.Clean() && b.crossing.heldFor < f.Document.Scans, judge.MaxScans)
+	probe: judge.ProbeDocument, endsOnScan: true, bestCase: assumeCleanScan, leaked: documentLeaked,
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(cy.crossing.bare && f.Document.Clean() && cy.crossing.heldFor < f.Document.Scans, judge.MaxScans)
 	},
-	begin: func(b *Booth) (string, time.Duration) {
-		b.crossing.heldFor = b.crossing.findings.Document.Scans
+	begin: func(cy *cycle) (string, time.Duration) {
+		cy.crossing.heldFor = cy.crossing.findings.Document.Scans
 		return "", 0
 	},
 }, {
 	name: look, stage: message.Authentication, prompt: "look_at_camera", cost: 2 * time.Second, window: 4 * time.Second,
-	probe: judge.ProbeFace, raisesTrust: true, routine: true, hope: hopeForFace,
+	probe: judge.ProbeFace, raisesTrust: true, routine: true, bestCase: assumeMatch,
 	leaked: func(x judge.Exposure) float64 { return x.Face },
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Face.Source != "" && f.Document.Portrait, b.allowedLooks())
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(f.Face.Source != "" && f.Document.Portrait, cy.allowedLooks())
 	},
-	begin:    func(b *Booth) (string, time.Duration) { return string(b.crossing.beginLook()), 0 },
-	answered: func(b *Booth, needed bool) bool { return !needed && !b.crossing.closeCall() && b.stillThere() },
+	begin:    func(cy *cycle) (string, time.Duration) { return string(cy.crossing.beginLook()), 0 },
+	answered: func(cy *cycle, needed bool) bool { return !needed && !cy.crossing.closeCall() && cy.stillThere() },
 	end:      func(c *crossing) { c.endLook() },
 }, {
 	name: "liveness", stage: message.Authentication, prompt: "stand_still", cost: 4 * time.Second, window: 3 * time.Second,
-	probe: judge.ProbeLiveness, raisesTrust: true, hope: hopeForLife,
-	tries: func(b *Booth, f *judge.Findings) int {
+	probe: judge.ProbeLiveness, raisesTrust: true, bestCase: assumeLive,
+	tries: func(cy *cycle, f *judge.Findings) int {
 		tries := 1
 		if f.Face.LivenessDoubted {
 			tries = 3 // long enough for the doubt to clear, or to become a verdict
 		}
-		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(b.sensors[frame.ThermalSensor]), tries)
+		return when(f.Face.Matched && (f.Face.Liveness == "" || f.Face.LivenessDoubted) && delivers(cy.sensors[frame.ThermalSensor]), tries)
 	},
 }, {
 	name: turnHead, stage: message.Authentication, cost: 3 * time.Second, window: 5 * time.Second,
-	hope: func(f *judge.Findings) { f.Face.Challenge = judge.Passed },
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Face.Matched, b.crossing.tries(turnHead)+b.crossing.challenge.turnsLeft())
+	bestCase: func(f *judge.Findings) { f.Face.Challenge = judge.Passed },
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(f.Face.Matched, cy.crossing.tries(turnHead)+cy.crossing.challenge.turnsLeft())
 	},
-	begin:    func(b *Booth) (string, time.Duration) { return b.crossing.challenge.ask(b.random.IntN(2) == 0), 0 },
-	answered: func(b *Booth, needed bool) bool { return !needed || b.crossing.challenge.back },
+	begin:    func(cy *cycle) (string, time.Duration) { return cy.crossing.challenge.ask(cy.random.IntN(2) == 0), 0 },
+	answered: func(cy *cycle, needed bool) bool { return !needed || cy.crossing.challenge.back },
 	end:      func(c *crossing) { c.findings.Face.Challenge = c.challenge.endTurn() },
 }, {
 	name: oneAtATime, stage: message.Authentication, prompt: "one_at_a_time", cost: 15 * time.Second, window: 15 * time.Second,
-	probe: judge.ProbeCrowd, hope: hopeForSolitude,
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Crowd.Doubtful(), b.crossing.tries(oneAtATime)+maxRequests-b.crossing.requests)
+	probe: judge.ProbeCrowd, bestCase: assumeAlone,
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(f.Crowd.Doubtful(), cy.crossing.tries(oneAtATime)+maxRequests-cy.crossing.requests)
 	},
-	begin: func(b *Booth) (string, time.Duration) { return "", b.crossing.askToStepBack(b.now) },
+	begin: func(cy *cycle) (string, time.Duration) { return "", cy.crossing.askToStepBack(cy.now) },
 	// Only time can show that nobody is there.
-	answered: func(b *Booth, needed bool) bool { return needed && b.crossing.findings.Crowd.Doubtful() },
+	answered: func(cy *cycle, needed bool) bool { return needed && cy.crossing.findings.Crowd.Doubtful() },
 }, {
 	name: question, stage: message.Authentication, cost: 6 * time.Second, window: 8 * time.Second,
 	probe: judge.ProbeVoice, routine: true, listens: true,
 	leaked: func(x judge.Exposure) float64 { return x.Booking }, // A booking holds the answers.
-	tries: func(b *Booth, _ *judge.Findings) int {
-		return when(delivers(b.sensors[frame.AudioSensor]) && !b.crossing.declared.CannotSpeak, len(b.settings.Questions))
+	tries: func(cy *cycle, _ *judge.Findings) int {
+		return when(delivers(cy.sensors[frame.AudioSensor]) && !cy.crossing.declared.CannotSpeak, len(cy.settings.Questions))
 	},
-	begin: func(b *Booth) (string, time.Duration) { return b.settings.Questions[b.crossing.tries(question)], 0 },
+	begin: func(cy *cycle) (string, time.Duration) { return cy.settings.Questions[cy.crossing.tries(question)], 0 },
 	reply: func(*crossing, judge.Answer) {},
 }, {
 	name: "stand_still", stage: message.ConcealedObjects, prompt: "stand_still", cost: 4 * time.Second, window: 3 * time.Second,
-	probe: judge.ProbeStance, raisesTrust: true, routine: true, looksCloser: true, hope: hopeForNoEcho, end: countRadarLook,
-	tries: func(_ *Booth, f *judge.Findings) int { return when(f.Object.Source != "", 1) },
+	probe: judge.ProbeStance, raisesTrust: true, routine: true, looksCloser: true, bestCase: assumeNoEcho, end: countRadarLook,
+	tries: func(_ *cycle, f *judge.Findings) int { return when(f.Object.Source != "", 1) },
 }, {
 	name: "turn_around", stage: message.ConcealedObjects, prompt: "turn_around", cost: 7 * time.Second, window: 5 * time.Second,
-	probe: judge.ProbeObject, raisesTrust: true, routine: true, looksCloser: true, hope: hopeForNoEcho, end: countRadarLook,
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Object.Source != "" && !b.crossing.declared.Seated && !b.crossing.declared.CannotTurn, 1)
+	probe: judge.ProbeObject, raisesTrust: true, routine: true, looksCloser: true, bestCase: assumeNoEcho, end: countRadarLook,
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(f.Object.Source != "" && !cy.crossing.declared.Seated && !cy.crossing.declared.CannotTurn, 1)
 	},
 }, {
 	name: "implant", stage: message.ConcealedObjects, prompt: "question_implant", cost: 5 * time.Second, window: 8 * time.Second,
 	probe: judge.ProbeImplant, raisesTrust: true, routine: true,
-	hope: func(f *judge.Findings) { f.Object.Implant = judge.Yes },
-	tries: func(b *Booth, f *judge.Findings) int {
-		return when(f.Object.Source != "" && (f.Object.Evidence.Value > 0 || b.isRoutine("implant")), 1)
+	bestCase: func(f *judge.Findings) { f.Object.Implant = judge.Yes },
+	tries: func(cy *cycle, f *judge.Findings) int {
+		return when(f.Object.Source != "" && (f.Object.Evidence.Value > 0 || cy.isRoutine("implant")), 1)
 	},
 	reply: func(c *crossing, answer judge.Answer) { c.findings.Object.Implant = answer },
 }}
@@ -165,7 +165,7 @@ func when(possible bool, tries int) int {
 func documentLeaked(x judge.Exposure) float64 { return x.Document }
 func countRadarLook(c *crossing)              { c.findings.Object.Looks++ }
 
-func hopeForScan(f *judge.Findings) {
+func assumeCleanScan(f *judge.Findings) {
 	d := &f.Document
 	if d.CheckDigits != judge.Passed || d.UnknownIssuer { // Its date has not been looked at.
 		d.InDate = cmp.Or(d.InDate, judge.Passed)
@@ -174,11 +174,11 @@ func hopeForScan(f *judge.Findings) {
 	f.Advance, f.History = cmp.Or(f.Advance, judge.Cleared), cmp.Or(f.History, judge.NotReferred)
 	f.Reports.ScanLost = false
 	if f.Face.Match.Value < 0 { // The next may be the traveller's own.
-		hopeForFace(f)
+		assumeMatch(f)
 	}
 }
 
-func hopeForFace(f *judge.Findings) {
+func assumeMatch(f *judge.Findings) {
 	face := &f.Face
 	face.Match, face.Matched = judge.Measure{Value: decisiveEvidence, Quality: 1}, true
 	face.Listed, face.PossibleHit = judge.Measure{Value: -decisiveEvidence, Quality: 1}, false
@@ -187,16 +187,16 @@ func hopeForFace(f *judge.Findings) {
 	if face.CameraLiveness == judge.Pending {
 		face.CameraLiveness = judge.Passed
 	}
-	hopeForLife(f)
+	assumeLive(f)
 }
 
-func hopeForLife(f *judge.Findings) { f.Face.Liveness, f.Face.LivenessDoubted = judge.Passed, false }
+func assumeLive(f *judge.Findings) { f.Face.Liveness, f.Face.LivenessDoubted = judge.Passed, false }
 
-func hopeForSolitude(f *judge.Findings) {
+func assumeAlone(f *judge.Findings) {
 	f.Crowd = judge.Crowd{Camera: judge.Alone, Thermal: judge.Alone, Radar: judge.Alone, Warned: true}
 }
 
-func hopeForNoEcho(f *judge.Findings) {
+func assumeNoEcho(f *judge.Findings) {
 	f.Object.Looks++
 	f.Object.Evidence = judge.Measure{Value: -decisiveEvidence, Quality: 1}
 }

@@ -20,7 +20,7 @@ type crossing struct {
 
 	findings judge.Findings
 	documents
-	sight
+	pictureLog
 	company
 	liveness  liveness
 	challenge challenge

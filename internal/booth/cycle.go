@@ -2,11 +2,11 @@ package booth
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"time"
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/uplink/message"
 )
 
 const (
@@ -42,63 +42,56 @@ const (
 
 func (r running) is(name Check) bool { return r.check != nil && r.check.name == name }
 
-// screen takes the open crossing one step further. It only chooses when to end
-// it: the advice follows from the findings alone.
-func (b *Booth) screen() {
-	c := b.crossing
-	if c.running.check != nil && b.now >= c.running.until {
-		c.finish()
-	}
-	b.refresh()
-	outOfTime := b.now.Sub(c.began) >= b.settings.Timeout
-	switch {
-	case c.changed:
-		b.close(message.Abandoned, PersonChanged)
-		if !c.claimed() {
-			b.zone.spent = false // The newcomer has not had a turn.
-		}
-	case b.zone.left(b.now, b.settings.LeftAfter):
-		b.close(message.Abandoned, "")
-	case outOfTime && !b.judge.Obstacles(&c.findings).None():
-		b.close(message.TimedOut, "")
-	case outOfTime, c.findings.Document.Scans > 0 && b.analyse():
-		b.close(message.Decided, "")
-	}
+// cycle is the perception-action cycle. From what is known of the open crossing it
+// derives the findings, and chooses and starts the next check. It never begins or ends
+// a crossing: that is for the [Booth].
+type cycle struct {
+	settings  Settings
+	judge     *judge.Judge
+	equipment Equipment
+	random    *rand.Rand
+
+	now      frame.Time
+	sensors  [frame.NumSensors]frame.Condition
+	zone     zone
+	crossing *crossing      // nil between crossings
+	prompts  int            // issued so far
+	assumed  judge.Findings // scratch for choosing a check
 }
 
 // stayLeft returns how much longer the zone must be watched.
-func (b *Booth) stayLeft() time.Duration {
-	return b.crossing.began.Add(b.settings.LeastStay).Sub(b.now)
+func (cy *cycle) stayLeft() time.Duration {
+	return cy.crossing.began.Add(cy.settings.LeastStay).Sub(cy.now)
 }
 
 // refresh brings the findings that are derived from other state up to date.
-func (b *Booth) refresh() {
-	c := b.crossing
+func (cy *cycle) refresh() {
+	c := cy.crossing
 	f := &c.findings
-	f.Face.Looks, f.Face.List = c.tries(look), b.equipment.Watchlist
+	f.Face.Looks, f.Face.List = c.tries(look), cy.equipment.Watchlist
 	// The end of a recording is no fault, and takes nothing from its result.
-	if b.equipment.FaceWeights && (b.sensors[frame.CameraSensor] != frame.Absent || !f.Face.Match.Known()) {
-		f.Face.Source = b.source(frame.CameraSensor)
+	if cy.equipment.FaceWeights && (cy.sensors[frame.CameraSensor] != frame.Absent || !f.Face.Match.Known()) {
+		f.Face.Source = cy.source(frame.CameraSensor)
 	}
-	if b.equipment.AttackWeights {
+	if cy.equipment.AttackWeights {
 		f.Face.CameraLiveness = cmp.Or(f.Face.CameraLiveness, judge.Pending)
 	}
-	f.Face.Excused = f.Exposure.PortraitAtRisk() && (c.declared.Seated || c.declared.CannotTurn)
-	if b.settings.Cues == Off {
+	f.Face.ChallengeWaived = f.Exposure.PortraitAtRisk() && (c.declared.Seated || c.declared.CannotTurn)
+	if cy.settings.Cues == Off {
 		f.Cues = judge.Cues{}
 	}
-	f.Object.Source, f.Object.Refitted = b.source(frame.RadarSensor), b.equipment.RadarRefitted
-	f.Crowd, f.Stay = c.crowd(), b.stay()
+	f.Object.Source, f.Object.Refitted = cy.source(frame.RadarSensor), cy.equipment.RadarRefitted
+	f.Crowd, f.Stay = c.crowd(), cy.stay()
 	f.Hold()
 }
 
-func (b *Booth) stay() judge.Stay {
-	switch r := b.crossing.running; {
-	case b.zone.gone:
+func (cy *cycle) stay() judge.Stay {
+	switch r := cy.crossing.running; {
+	case cy.zone.gone:
 		return judge.Away
-	case b.stayLeft() > 0:
+	case cy.stayLeft() > 0:
 		return judge.Watching
-	case !b.stillThere():
+	case !cy.stillThere():
 		return judge.Unseen
 	case r.check != nil && r.motive == needed:
 		return judge.Checking
@@ -106,8 +99,8 @@ func (b *Booth) stay() judge.Stay {
 	return judge.Confirmed
 }
 
-func (b *Booth) source(sensor frame.Sensor) judge.Source {
-	switch b.sensors[sensor] {
+func (cy *cycle) source(sensor frame.Sensor) judge.Source {
+	switch cy.sensors[sensor] {
 	case frame.Working:
 		return judge.Good
 	case frame.Degraded:
@@ -119,62 +112,62 @@ func (b *Booth) source(sensor frame.Sensor) judge.Source {
 
 // analyse is the evidence analyser. It starts the next check if one is worth
 // making, and reports whether the crossing is decided.
-func (b *Booth) analyse() bool {
-	c := b.crossing
-	obstacles := *b.judge.Obstacles(&c.findings)
-	comparing := b.now < c.scannedAt.Add(afterScan) && c.findings.Document.Portrait
+func (cy *cycle) analyse() bool {
+	c := cy.crossing
+	obstacles := *cy.judge.Obstacles(&c.findings)
+	comparing := cy.now < c.scannedAt.Add(afterScan) && c.findings.Document.Portrait
 	if obstacles.Final {
 		// The officer is to hear whether the face matched, not that none was seen.
 		return !comparing || c.findings.Face.Match.Known() || c.findings.Face.Hit
 	}
 	if c.running.check != nil {
-		if !b.answered(&obstacles) {
+		if !cy.answered(&obstacles) {
 			return false
 		}
 		c.finish()
-		b.refresh()
-		obstacles = *b.judge.Obstacles(&c.findings)
+		cy.refresh()
+		obstacles = *cy.judge.Obstacles(&c.findings)
 	}
 	if !obstacles.Blocked() {
-		started := b.start(b.nextLook(), needed) || b.start(b.nextRoutine(), routine) ||
-			b.stayLeft() >= shortestFollowUp && b.start(b.nextFollowUp(), followUp)
+		started := cy.start(cy.nextLook(), needed) || cy.start(cy.nextRoutine(), routine) ||
+			cy.stayLeft() >= shortestFollowUp && cy.start(cy.nextFollowUp(), followUp)
 		return !started && obstacles.None()
 	}
 	// A call that is still arriving may bring what is lacking.
 	if comparing || c.findings.Reports.Arriving {
 		return false
 	}
-	started := b.hopeful() && b.start(b.nextNeeded(&obstacles), needed) || b.start(b.nextRoutine(), routine)
+	started := cy.canStillProceed() && cy.start(cy.nextNeeded(&obstacles), needed) || cy.start(cy.nextRoutine(), routine)
 	return !started
 }
 
 // answered reports whether the running check has told what it was started for.
-func (b *Booth) answered(obstacles *judge.Obstacles) bool {
-	r := b.crossing.running
+func (cy *cycle) answered(obstacles *judge.Obstacles) bool {
+	r := cy.crossing.running
 	switch {
 	case r.motive == routine:
 		return false
 	case r.motive == followUp:
-		return obstacles.Blocked() || b.stayLeft() <= 0 || b.nextLook() != nil
+		return obstacles.Blocked() || cy.stayLeft() <= 0 || cy.nextLook() != nil
 	case r.check.answered != nil:
-		return r.check.answered(b, b.needs(r.check, obstacles))
+		return r.check.answered(cy, cy.needs(r.check, obstacles))
 	}
-	return !b.needs(r.check, obstacles)
+	return !cy.needs(r.check, obstacles)
 }
 
 // start begins a check, and reports whether there was one.
-func (b *Booth) start(ch *check, why motive) bool {
+func (cy *cycle) start(ch *check, why motive) bool {
 	if ch == nil {
 		return false
 	}
-	c, code, window := b.crossing, ch.prompt, ch.window
+	c, code, window := cy.crossing, ch.prompt, ch.window
 	if ch.begin != nil {
-		other, longer := ch.begin(b)
+		other, longer := ch.begin(cy)
 		code, window = cmp.Or(other, code), window+longer
 	}
-	c.prompt = b.newPrompt(code)
-	c.running = running{check: ch, motive: why, window: window, until: b.now.Add(window)}
-	c.log = append(c.log, CheckRun{ch.name, seconds(b.now.Sub(c.began))})
+	c.prompt = cy.newPrompt(code)
+	c.running = running{check: ch, motive: why, window: window, until: cy.now.Add(window)}
+	c.log = append(c.log, CheckRun{ch.name, seconds(cy.now.Sub(c.began))})
 	return true
 }
 

@@ -166,7 +166,7 @@ func TestABoothKnowsWhenNobodyCouldProceed(t *testing.T) {
 		"strict":         {func(s *Settings) { s.Impacts[message.Impairment] = 100 }, all, "impairment_over_limit"},
 		"sceptical":      {func(s *Settings) { s.MinTrust = 0.9999 }, all, "low_trust"},
 	} {
-		reasons := newLane(t, c.edit).Hopeless(c.fitted)
+		reasons := newLane(t, c.edit).WhyNobodyProceeds(c.fitted)
 		if (len(reasons) > 0) != (c.reason != "") || len(reasons) > 0 && reasons[0].Code != c.reason {
 			t.Errorf("%s: %v", name, reasons)
 		}

@@ -1,6 +1,7 @@
 package booth
 
 import (
+	"slices"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -22,9 +23,9 @@ type Prompt struct {
 	Code string
 }
 
-func (b *Booth) newPrompt(code string) Prompt {
-	b.prompts++
-	return Prompt{b.prompts, code}
+func (cy *cycle) newPrompt(code string) Prompt {
+	cy.prompts++
+	return Prompt{cy.prompts, code}
 }
 
 // longestPrompt is how long the booth waits for word that a prompt has ended.
@@ -111,8 +112,34 @@ func (b *Booth) Referral() float64 {
 	switch {
 	case c == nil:
 		return 0
-	case c.findings.Document.Scans > 0 && c.running.check == nil && !b.hopeful():
+	case c.findings.Document.Scans > 0 && c.running.check == nil && !b.canStillProceed():
 		return 1
 	}
 	return b.judge.Referral(&c.findings)
+}
+
+// WhyNobodyProceeds returns why not even a perfect traveller could proceed at a booth
+// with these sensors, or nothing if one could.
+func (b *Booth) WhyNobodyProceeds(fitted [frame.NumSensors]bool) []message.Reason {
+	f := judge.Findings{Document: judge.Document{Scans: 1}, Face: judge.Face{List: b.equipment.Watchlist}, Stay: judge.Confirmed}
+	assumeCleanScan(&f)
+	assumeAlone(&f)
+	if fitted[frame.CameraSensor] && b.equipment.FaceWeights {
+		f.Face.Source = judge.Good
+		if b.equipment.AttackWeights {
+			f.Face.CameraLiveness = judge.Pending
+		}
+		assumeMatch(&f)
+		if f.Face.HostLiveness = judge.Passed; !fitted[frame.ThermalSensor] {
+			f.Face.Liveness = ""
+		}
+	}
+	if fitted[frame.RadarSensor] {
+		f.Object.Source, f.Object.Refitted = judge.Good, b.equipment.RadarRefitted
+		assumeNoEcho(&f)
+	}
+	if b.judge.Obstacles(&f).None() {
+		return nil
+	}
+	return slices.DeleteFunc(b.judge.Assess(&f).Reasons, func(r message.Reason) bool { return r.Weight != 0 })
 }

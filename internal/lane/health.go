@@ -16,12 +16,12 @@ const pictureFaultShown = time.Minute
 
 // healthState is the lane's own share of the booth's health.
 type healthState struct {
-	conditions   [frame.NumSensors]frame.Condition
-	ended        [frame.NumSensors]bool // recordings
-	hopeless     []message.Reason       // why nobody could ever proceed
-	configFault  error
-	pictureFault error
-	pictureAt    frame.Time
+	conditions     [frame.NumSensors]frame.Condition
+	ended          [frame.NumSensors]bool // recordings
+	nobodyProceeds []message.Reason       // why nobody could ever proceed
+	configFault    error
+	pictureFault   error
+	pictureAt      frame.Time
 }
 
 func (h *healthState) badPicture(at frame.Time, err error) { h.pictureFault, h.pictureAt = err, at }
@@ -34,7 +34,7 @@ func (l *Lane) RejectConfig(cause error, watchlist string) {
 	defer l.mu.Unlock()
 	if unreadable != nil || watchlist != "" && wanted != l.senses.equipment.Basis.Watchlist {
 		l.booth.LoseWatchlist()
-		l.health.hopeless = l.booth.Hopeless(fitted(l.config))
+		l.health.nobodyProceeds = l.booth.WhyNobodyProceeds(fitted(l.config))
 	}
 	l.health.configFault = cause
 }
@@ -91,8 +91,8 @@ func (l *Lane) ScreeningHealth(details [frame.NumSensors]sensors.Health, panel s
 	if e := &l.senses.equipment; e.FaceWeights && !e.AttackWeights {
 		warn(message.WarnNoAttackDetection.New(noAttackDetection))
 	}
-	if len(l.health.hopeless) > 0 {
-		warn(message.WarnNobodyProceeds.New("%s", hopelessText(l.health.hopeless)))
+	if len(l.health.nobodyProceeds) > 0 {
+		warn(message.WarnNobodyProceeds.New("%s", nobodyProceedsText(l.health.nobodyProceeds)))
 	}
 	return health
 }
@@ -112,8 +112,8 @@ func faultWarning(code, device string, fault sensors.Fault) message.Warning {
 // soundness is what a sensor in each condition adds to trustworthiness.
 var soundness = [...]float64{frame.Absent: 0, frame.Working: 1, frame.Degraded: 0.5, frame.Failed: 0}
 
-// hopelessText says why not even a perfect traveller could proceed.
-func hopelessText(reasons []message.Reason) string {
+// nobodyProceedsText says why not even a perfect traveller could proceed.
+func nobodyProceedsText(reasons []message.Reason) string {
 	sentences := []string{"Nobody could ever proceed."}
 	for _, r := range reasons {
 		sentences = append(sentences, r.Text)

@@ -60,7 +60,7 @@ func (l *Lane) use(r rules) error {
 		return err
 	}
 	l.booth.UseEstimator(r.estimator)
-	l.rules, l.health.hopeless = r, l.booth.Hopeless(fitted(l.config))
+	l.rules, l.health.nobodyProceeds = r, l.booth.WhyNobodyProceeds(fitted(l.config))
 	l.senses.setCues(r.settings.Cues == booth.On)
 	l.announce()
 	return nil
@@ -122,8 +122,8 @@ func (f *Files) Review(cfg *config.Config, updates []message.Desired) (warnings 
 	if len(r.model.Added) > 0 {
 		warnings = append(warnings, fmt.Sprintf("The model lacks the nodes %s, so the built-in ones are used.", strings.Join(r.model.Added, ", ")))
 	}
-	if reasons := b.Hopeless(fitted(cfg)); len(reasons) > 0 {
-		warnings = append(warnings, hopelessText(reasons))
+	if reasons := b.WhyNobodyProceeds(fitted(cfg)); len(reasons) > 0 {
+		warnings = append(warnings, nobodyProceedsText(reasons))
 	}
 	if e := &f.senses.equipment; e.FaceWeights && !e.AttackWeights {
 		warnings = append(warnings, message.WarnNoAttackDetection.New(noAttackDetection).Text)

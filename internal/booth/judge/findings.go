@@ -192,8 +192,8 @@ type Face struct {
 	// CameraLiveness is empty if the camera cannot detect attacks.
 	CameraLiveness Verdict `json:"camera_liveness,omitempty"`
 	Challenge      Verdict `json:"challenge,omitempty"` // of head turns
-	// Excused is set if a challenge is due, and the traveller is seated or cannot turn.
-	Excused bool `json:"excused,omitempty"`
+	// ChallengeWaived is set if a challenge is due, and the traveller is seated or cannot turn.
+	ChallengeWaived bool `json:"challenge_waived,omitempty"`
 }
 
 // Mismatched reports whether the pictures speak against the portrait. A few that

@@ -177,7 +177,7 @@ var proofs = declareProofs([]proof{{
 }, {
 	name: "challenge", stage: message.Authentication, follows: "face_match",
 	only: condition{"the portrait may have leaked, and the traveller is not seated and can turn", func(f *Findings) bool {
-		return f.Exposure.PortraitAtRisk() && !f.Face.Excused
+		return f.Exposure.PortraitAtRisk() && !f.Face.ChallengeWaived
 	}},
 	establishedBy: condition{"The head made five turns as asked, in random order, and at most one the other way", func(f *Findings) bool { return f.Face.Challenge == Passed }},
 	refutedBy: []clause{{

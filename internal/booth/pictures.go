@@ -26,8 +26,8 @@ const (
 	almostListed  = -1.0
 )
 
-// sight is what a crossing remembers of the camera's reports besides the findings.
-type sight struct {
+// pictureLog is what a crossing remembers of the camera's reports besides the findings.
+type pictureLog struct {
 	changed    bool       // another person has taken the traveller's place
 	pictures   int        // usable ones of the face
 	pictureAt  frame.Time // of the latest
@@ -45,7 +45,7 @@ type sight struct {
 // longestLead lets a new fault take over within two seconds or so.
 const longestLead = 12
 
-func (s *sight) notePicture(now frame.Time, r *Face) {
+func (s *pictureLog) notePicture(now frame.Time, r *Face) {
 	s.changed = s.changed || r.Changed
 	if r.Looks != s.pictures {
 		s.pictures, s.pictureAt = r.Looks, now
@@ -64,36 +64,36 @@ func (s *sight) notePicture(now frame.Time, r *Face) {
 }
 
 // beginLook returns what the traveller should be asked to mend, if anything.
-func (s *sight) beginLook() perception.CaptureFault {
+func (s *pictureLog) beginLook() perception.CaptureFault {
 	s.picturesBefore, s.faultLead = s.pictures, 0
 	return s.fault
 }
 
-func (s *sight) endLook() {
+func (s *pictureLog) endLook() {
 	if s.pictures == s.picturesBefore {
 		s.fruitless++
 	}
 }
 
 // allowedLooks returns how many looks the crossing may have in all.
-func (b *Booth) allowedLooks() int {
-	allowed := maxLooks + min(b.crossing.fruitless, maxLooks)
-	if b.crossing.listedOver(almostListed) {
+func (cy *cycle) allowedLooks() int {
+	allowed := maxLooks + min(cy.crossing.fruitless, maxLooks)
+	if cy.crossing.listedOver(almostListed) {
 		allowed = 2 * maxLooks
 	}
-	if !b.stillThere() {
+	if !cy.stillThere() {
 		allowed++ // One is kept back to confirm a match that has gone stale.
 	}
 	return allowed
 }
 
 // stillThere reports whether the face that matched is the one at the kiosk now.
-func (b *Booth) stillThere() bool {
-	c := b.crossing
+func (cy *cycle) stillThere() bool {
+	c := cy.crossing
 	if !c.findings.Face.Matched {
 		return true // There is no match to go stale.
 	}
-	return c.pictureAt >= b.zone.goneAt && b.now.Sub(c.pictureAt) <= freshPicture
+	return c.pictureAt >= cy.zone.goneAt && cy.now.Sub(c.pictureAt) <= freshPicture
 }
 
 // closeCall reports whether a face that has passed deserves a further look.
