@@ -20,46 +20,29 @@ func readUAI(b *builder, text string) error {
 	} else if !t.is("BAYES") {
 		return t.unexpected(`"BAYES"`)
 	}
-	nodes, err := s.count("the number of variables", len(text))
-	if err != nil {
-		return err
+	nodes := s.count("the number of variables", len(text))
+	for i := 0; i < nodes && s.err == nil; i++ {
+		states := numbered(s.count("a number of states", maxStates))
+		s.fail(b.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: states}))
 	}
-	for i := range nodes {
-		states, err := s.count("a number of states", maxStates)
-		if err == nil {
-			err = b.declare(s.line, reasoner.Node{Name: strconv.Itoa(i), States: numbered(states)})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	tables, err := s.count("the number of tables", nodes)
-	if err != nil {
-		return err
-	}
+	tables := s.count("the number of tables", nodes)
 	children, named := make([]int, tables), 0
-	for i := range children {
-		if children[i], err = readUAIScope(b, s); err != nil {
-			return err
-		}
+	for i := 0; i < tables && s.err == nil; i++ {
+		children[i] = readUAIScope(b, s)
 		if strings.HasPrefix(s.rest, "   # ") { // how aGrUM notes a node's name
 			named++
 		}
 	}
 	if named == tables {
-		if err := b.refuseAGrUM(s.line); err != nil {
-			return err
-		}
+		s.fail(b.refuseAGrUM(s.line))
 	}
-	for _, node := range children {
-		if err := readUAITable(b, s, node); err != nil {
-			return err
-		}
+	for i := 0; i < tables && s.err == nil; i++ {
+		readUAITable(b, s, children[i])
 	}
 	if t := s.next(); t.class != classEnd {
-		return t.unexpected("the end of the file")
+		s.fail(t.unexpected("the end of the file"))
 	}
-	return nil
+	return s.err
 }
 
 // numbered returns the names 0, 1, 2 and so on.
@@ -71,48 +54,43 @@ func numbered(count int) []string {
 	return names
 }
 
-func (s *scanner) count(what string, most int) (int, error) {
+// count reads a whole number from 1 to most. After an error it returns 0.
+func (s *scanner) count(what string, most int) int {
 	t := s.next()
-	n, err := strconv.Atoi(t.text)
-	if err != nil || n < 1 {
-		return 0, t.unexpected(what)
+	switch n, err := strconv.Atoi(t.text); {
+	case err != nil || n < 1:
+		s.fail(t.unexpected(what))
+	case n > most:
+		s.fail(t.unexpected(fmt.Sprintf("%s, at most %d,", what, most)))
+	default:
+		return n
 	}
-	if n > most {
-		return 0, t.unexpected(fmt.Sprintf("%s, at most %d,", what, most))
-	}
-	return n, nil
+	return 0
 }
 
-func readUAIScope(b *builder, s *scanner) (child int, err error) {
-	size, err := s.count("the size of a scope", maxParents)
-	if err != nil {
-		return 0, err
-	}
-	names := make([]string, size)
+func readUAIScope(b *builder, s *scanner) (child int) {
+	names := make([]string, s.count("the size of a scope", maxParents))
 	for i := range names {
 		names[i] = s.name()
 	}
 	if s.err != nil {
-		return 0, s.err
+		return 0
 	}
-	return b.link(s.line, names[size-1], names[:size-1])
+	child, err := b.link(s.line, names[len(names)-1], names[:len(names)-1])
+	s.fail(err)
+	return child
 }
 
-func readUAITable(b *builder, s *scanner, node int) error {
-	size, err := s.count("the size of a table", maxEntries)
-	if err != nil {
-		return err
-	}
+func readUAITable(b *builder, s *scanner, node int) {
+	size := s.count("the size of a table", maxEntries)
 	line := s.line
 	var table numbers
-	for range size {
+	for i := 0; i < size && s.err == nil; i++ {
 		t := s.next()
 		if t.class != classWord {
-			return t.unexpected("a number")
+			s.fail(t.unexpected("a number"))
 		}
-		if err := table.add(t.line, t.text); err != nil {
-			return err
-		}
+		s.fail(table.add(t.line, t.text))
 	}
-	return b.setTable(line, node, table)
+	s.fail(b.setTable(line, node, table))
 }
