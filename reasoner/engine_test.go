@@ -123,7 +123,7 @@ func TestGateWithMoreCausesThanATableCouldHold(t *testing.T) {
 		t.Error("the most probable explanation needs the full table, and should be refused")
 	}
 	evidence.Observe(0, 1)
-	if x := must(engine.Explain(evidence, causes, 1)); x.NoStory == nil || x.Story != nil || len(x.Influences) != 1 || len(x.Informative) != causes-1 {
+	if x := must(engine.Explain(evidence, causes, 1)); x.MostProbableErr == nil || x.MostProbable != nil || len(x.Influences) != 1 || len(x.Informative) != causes-1 {
 		t.Errorf("the rest of an explanation needs no full table, but it is %+v", x)
 	}
 }

@@ -27,9 +27,9 @@ func (e *ImpossibleError) Error() string {
 
 func (e *ImpossibleError) Unwrap() error { return ErrImpossible }
 
-// Blame finds, in impossible evidence, findings that conflict, none of which can be
-// left out. It drops them in ever smaller batches, which takes few calls of
-// possible if few are to blame.
+// Blame reduces impossible evidence to a minimal set of findings that conflict. It tries
+// dropping findings in batches of halving size, which takes few calls of possible when the
+// set is small.
 func Blame(evidence *Evidence, possible func(*Evidence) bool) *ImpossibleError {
 	blamed := slices.Sorted(slices.Values(evidence.Nodes()))
 	trial := NewEvidence(evidence.net)

@@ -17,11 +17,11 @@ type Explanation struct {
 	// other nodes that have any, the most telling first.
 	Gains       []float64
 	Informative []int
-	// Story is the most probable state of every node. If a noisy gate is too large to
-	// find it, it is nil and NoStory says so.
-	Story            []int
-	StoryProbability float64
-	NoStory          error
+	// MostProbable has a state for every node, as [Engine.MostProbable] gives them. If a
+	// noisy gate is too large for that, it is nil and MostProbableErr says why.
+	MostProbable     []int
+	JointProbability float64
+	MostProbableErr  error
 }
 
 // Explain updates the engine and asks it every question about one state of the target.
@@ -49,10 +49,10 @@ func (e *Engine) Explain(evidence *Evidence, target, state int) (*Explanation, e
 		}
 	}
 	slices.SortStableFunc(x.Informative, func(a, b int) int { return cmp.Compare(x.Gains[b], x.Gains[a]) })
-	story := make([]int, nodes)
-	logProbability, err := e.MostProbable(story, evidence)
-	if x.NoStory = err; err == nil {
-		x.Story, x.StoryProbability = story, math.Exp(logProbability)
+	states := make([]int, nodes)
+	logProbability, err := e.MostProbable(states, evidence)
+	if x.MostProbableErr = err; err == nil {
+		x.MostProbable, x.JointProbability = states, math.Exp(logProbability)
 	}
 	return x, nil
 }

@@ -30,8 +30,8 @@ func CheckOverlaps(overlaps []Set, states int) error {
 // alone, then each of its overlaps.
 func (n *Node) Regions() int { return len(n.States) + len(n.Overlaps) }
 
-// checkDSm makes sure that a row can be put in words: every set is built from the
-// states by "and" and "or", so with a region it has all in which more states hold.
+// checkDSm checks that every set in a row can be written with the states, "and" and "or".
+// Such a set that contains a region also contains each region in which more states hold.
 func (n *Node) checkDSm(row Mass) error {
 	if err := checkMass(row, n.Regions()); err != nil {
 		return err

@@ -65,8 +65,9 @@ func checkShares(count int, at func(int) float64) error {
 	return nil
 }
 
-// rounding is half a unit in a number's last decimal place, the second at the
-// coarsest. So 0.33, 0.33, 0.33 passes, and the slip 0.999, 0.01 does not.
+// rounding returns how far a number may have been rounded: half a unit in its last decimal
+// place, taking it to have at least two. So the row 0.33, 0.33, 0.33 passes, and the typing
+// mistake 0.999, 0.01 does not.
 func rounding(p float64) float64 {
 	for scale := 100.0; scale <= 1e4; scale *= 10 {
 		if units := math.Round(p * scale); units > 0 && math.Abs(p*scale-units) < 1e-9 {

@@ -9,12 +9,14 @@ import (
 	"example.org/edge-agent/reasoner/learn"
 )
 
-// Cases presents crossings to a booth's model: each one's findings, and those of
-// its hazards that an officer confirmed. Referral hangs only on findings and the
-// lot, so the other hazards are missing at random, and learning needs no weights.
-// Scores do, since only confirmed hazards can be scored.
+// Cases turns crossings into cases for a booth's model. Each has the booth's findings,
+// and the hazards that an officer confirmed present or absent.
 //
-// With [ErrNoLot] the cases can be used, but are scored on the referred alone.
+// Whether a traveller is referred depends only on the findings and on chance, so the
+// unconfirmed hazards are missing at random, and learning needs no weights. Scoring does
+// need them, because only confirmed hazards can be scored.
+//
+// With [ErrNoLot] the cases can still be used, but the scores cover only the referred.
 func Cases(model *judge.Model, crossings []Crossing) (learn.Cases, error) {
 	confirmed := func(c *Crossing) bool { return len(c.Confirmed) > 0 }
 	if !slices.ContainsFunc(crossings, func(c Crossing) bool { return confirmed(&c) }) {
@@ -29,7 +31,7 @@ func Cases(model *judge.Model, crossings []Crossing) (learn.Cases, error) {
 		model.Enter(evidence, &crossings[i].Findings)
 		for h, hazard := range hazards {
 			if present, known := crossings[i].Confirmed[hazard]; known {
-				evidence.Observe(cases.Targets[h], int(level(present)))
+				evidence.Observe(cases.Targets[h], int(oneIf(present)))
 			}
 		}
 	}
@@ -38,7 +40,7 @@ func Cases(model *judge.Model, crossings []Crossing) (learn.Cases, error) {
 	return cases, err
 }
 
-func level(set bool) float64 {
+func oneIf(set bool) float64 {
 	if set {
 		return 1
 	}

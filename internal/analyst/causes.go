@@ -15,7 +15,8 @@ type Inquiry struct {
 	Alpha  float64
 }
 
-// Causes tests each other series against the effect, and says what that shows.
+// Causes runs Granger's test of every other series against the effect. The conclusion is
+// one sentence for the user, which names the strongest driver if there is one.
 func (q Inquiry) Causes(crossings []Crossing) (results []granger.Result, conclusion string, err error) {
 	if least := granger.LeastSteps(q.Lags) * q.Every; len(crossings) < least {
 		return nil, "", fmt.Errorf("the analysis needs %d crossings that ended with a recommendation, and there are %d", least, len(crossings))

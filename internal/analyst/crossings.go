@@ -47,19 +47,21 @@ type Collector struct {
 	keys       []crossingKey
 	seen       map[crossingKey]bool
 	outcomes   map[crossingKey]outcome
-	movedFrom  map[string]string // each journal id's forerunner
+	movedFrom  map[string]string // for each journal id, the one that it replaced
 	travellers map[string]int
 	policies   map[string]*judge.Policy
 }
 
+// crossingKey names a crossing by its journal's id and its own.
 type crossingKey struct{ journal, crossing string }
 
+// outcome is what an officer confirmed. Of several for one crossing, the highest seq counts.
 type outcome struct {
 	seq      uint64
 	findings map[message.Hazard]bool
 }
 
-// NewCollector returns an empty one.
+// NewCollector returns an empty collector.
 func NewCollector() *Collector {
 	return &Collector{
 		seen: map[crossingKey]bool{}, outcomes: map[crossingKey]outcome{}, movedFrom: map[string]string{},
@@ -91,6 +93,8 @@ type line struct {
 	Evidence message.Evidence
 }
 
+// add takes one record as JSON. It keeps every outcome, and the summaries of crossings
+// that ended with a recommendation.
 func (c *Collector) add(text []byte) error {
 	var r line
 	if err := json.Unmarshal(text, &r); err != nil || r.Journal == "" {
@@ -139,9 +143,11 @@ func (c *Collector) share(policy judge.Policy) *judge.Policy {
 	return c.policies[key]
 }
 
-// Crossings returns them in the order of their summaries' arrival.
+// Crossings returns each crossing with its latest outcome, in the order in which the
+// summaries were added.
 func (c *Collector) Crossings() []Crossing {
-	// An outcome may come under a later id than its summary.
+	// A journal may have changed its id between a summary and its outcome, so each
+	// outcome is also filed under the earlier ids.
 	for key, latest := range maps.Clone(c.outcomes) {
 		for range c.movedFrom {
 			if key.journal = c.movedFrom[key.journal]; key.journal != "" && latest.seq > c.outcomes[key].seq {

@@ -20,7 +20,8 @@ const (
 	leastAbsent = 30
 )
 
-// The loss is squared, since the usual one would put a rare hazard's chance at 0.
+// candidates returns the parameters that cross-validation chooses among. The loss is squared,
+// because the usual absolute loss fits a median, which for a rare hazard is 0.
 func candidates() []svr.Params {
 	grid := svr.Grid{Kinds: []svr.Kind{svr.Gaussian}, Gammas: []float64{0.1, 0.3, 1}, Costs: []float64{0.01, 0.1, 1, 10}, Epsilons: []float64{0}, Squared: true}
 	return grid.Candidates()
@@ -74,6 +75,8 @@ func FitEstimator(ctx context.Context, crossings []Crossing, stakes estimator.St
 	return e, fits, err
 }
 
+// hazardData returns one hazard's training rows, with a target of 100 where it was present
+// and 0 where absent. If it cannot be learned, the fit says why.
 func hazardData(crossings []Crossing, features [][estimator.NumFeatures]float64, hazard message.Hazard) (*svr.Data, HazardFit) {
 	data, fit := new(svr.Data), HazardFit{Hazard: hazard}
 	weights, err := Weights(crossings, func(c *Crossing) bool { _, known := c.Confirmed[hazard]; return known })
@@ -112,7 +115,8 @@ type Evaluation struct {
 	HarmWith    float64 `json:"harm_with"`
 }
 
-// Evaluate holds an estimator against crossings with confirmed findings.
+// Evaluate scores an estimator on the crossings in which every hazard was confirmed
+// present or absent.
 func Evaluate(e *estimator.Estimator, crossings []Crossing) (Evaluation, error) {
 	v := Evaluation{Crossings: len(crossings)}
 	weights, err := Weights(crossings, (*Crossing).complete)
@@ -136,8 +140,8 @@ func Evaluate(e *estimator.Estimator, crossings []Crossing) (Evaluation, error) 
 		}
 		miss, meanMiss := estimates.Proceed.Damage-harm, e.MeanHarm(c.Policy)-harm
 		v.Confirmed, v.RMSE, v.MeanRMSE = v.Confirmed+1, v.RMSE+share*miss*miss, v.MeanRMSE+share*meanMiss*meanMiss
-		v.HarmWithout += share * harm * level(!c.Referred)
-		v.HarmWith += share * harm * level(!c.Referred && !estimates.FavourReferral())
+		v.HarmWithout += share * harm * oneIf(!c.Referred)
+		v.HarmWith += share * harm * oneIf(!c.Referred && !estimates.FavourReferral())
 	}
 	v.RMSE, v.MeanRMSE, v.Added = math.Sqrt(v.RMSE), math.Sqrt(v.MeanRMSE), AddedReferrals(e, crossings)
 	return v, nil
@@ -148,7 +152,7 @@ func AddedReferrals(e *estimator.Estimator, crossings []Crossing) float64 {
 	var passed, added float64
 	for i := range crossings {
 		if c := &crossings[i]; !c.Referred {
-			passed, added = passed+1, added+level(e.Estimate(&c.Findings, c.Policy).FavourReferral())
+			passed, added = passed+1, added+oneIf(e.Estimate(&c.Findings, c.Policy).FavourReferral())
 		}
 	}
 	return added / max(passed, 1)

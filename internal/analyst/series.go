@@ -16,6 +16,7 @@ type indicator struct {
 	read func(*Crossing) float64
 }
 
+// indicators lists the series: each sensor's quality, each stage's risk, and the referral rate.
 func indicators() []indicator {
 	all := []indicator{
 		{"camera_quality", func(c *Crossing) float64 { return sourceQuality(c.Findings.Face.Source, c.Findings.Face.Match) }},
@@ -30,9 +31,10 @@ func indicators() []indicator {
 			return math.Log(p / (1 - p))
 		}})
 	}
-	return append(all, indicator{ReferralRate, func(c *Crossing) float64 { return level(c.Referred) }})
+	return append(all, indicator{ReferralRate, func(c *Crossing) float64 { return oneIf(c.Referred) }})
 }
 
+// sourceQuality is from 0 to 1. A sensor that gave nothing counts as 0, and a poor one at half.
 func sourceQuality(source judge.Source, m judge.Measure) float64 {
 	switch {
 	case source == "":
@@ -45,10 +47,13 @@ func sourceQuality(source judge.Source, m judge.Measure) float64 {
 	return m.Quality
 }
 
+// countQuality is 1 for a clear count of people, a half for an unclear one, and 0 for none.
 func countQuality(count judge.Count) float64 {
-	return level(count != "") - level(count == judge.Unclear)/2
+	return oneIf(count != "") - oneIf(count == judge.Unclear)/2
 }
 
+// readerQuality falls with each further scan that a document needed, and is 0 unless its
+// check digits passed.
 func readerQuality(d *judge.Document) float64 {
 	if d.CheckDigits != judge.Passed {
 		return 0

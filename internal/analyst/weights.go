@@ -5,12 +5,15 @@ import "errors"
 // ErrNoLot means that nothing is known of the travellers who were let through.
 var ErrNoLot = errors.New("no traveller who was referred by lot has confirmed findings, so those who proceed cannot be told from those who are referred; set screening.random_referrals")
 
-// Weights returns how many crossings each stands for, among those of which known
-// holds. Referrals with a cause stand for each other. Those drawn by lot stand
-// for all who could proceed, each by the inverse of its chance. What came to
-// light about a traveller who did proceed is no fair sample, and has weight 0.
+// Weights corrects for the fact that officers examine mostly the referred. It returns how
+// many crossings each one represents, and 0 for those that known rejects.
 //
-// With [ErrNoLot] the weights cover the referred alone.
+// Travellers who were referred for a cause represent all such referrals equally. Those
+// referred at random represent everyone who could have proceeded, each weighted by the
+// inverse of the chance of being drawn. What is later found about a traveller who did
+// proceed is no fair sample, and has weight 0.
+//
+// With [ErrNoLot] the weights cover only the referred.
 func Weights(crossings []Crossing, known func(*Crossing) bool) ([]float64, error) {
 	const referred, passed = 0, 1
 	group := func(c *Crossing) int {

@@ -43,8 +43,8 @@ func NewReader(name string, r io.Reader, common *reasoner.Evidence) *Reader {
 	return &Reader{name: name, lines: lines, common: common, decoder: newDecoder(common.Network())}
 }
 
-// lineSplitter returns [bufio.ScanLines], less its habit of searching a long line from
-// the start after every read.
+// lineSplitter returns [bufio.ScanLines] with a memory of how far it has searched. Without
+// that, a long line is searched again from its start after every read.
 func lineSplitter() bufio.SplitFunc {
 	searched := 0
 	return func(data []byte, atEOF bool) (int, []byte, error) {

@@ -44,7 +44,8 @@ func escape(text string) string {
 	return b.String()
 }
 
-// runeWidth guesses generously, in ems, since the viewer chooses the font.
+// runeWidth estimates a character's width in ems. It errs on the wide side, because the
+// viewer chooses the font.
 func runeWidth(r rune) float64 {
 	switch {
 	case r >= '\u2e80' || strings.ContainsRune("mwMW%@", r):

@@ -88,7 +88,7 @@ func (c *card) chooseStates() {
 	slices.Sort(c.states)
 }
 
-// compact cards have point values only, each beside its bar.
+// compact reports whether the card shows only point values, which fit beside their bars.
 func (c *card) compact() bool {
 	return len(c.columns) == 0 || len(c.columns) == 1 && c.columns[0] == metrics.Point
 }

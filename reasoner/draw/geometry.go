@@ -59,6 +59,7 @@ func newGeometry(l *layers, cards []point, sideways bool) *geometry {
 	return g
 }
 
+// turn swaps x and y if the layers run sideways.
 func (g *geometry) turn(p point) point {
 	if g.sideways {
 		return point{p.y, p.x}
@@ -68,8 +69,9 @@ func (g *geometry) turn(p point) point {
 
 func (g *geometry) size() point { return g.turn(point{g.wide, g.thick}) }
 
-// spread draws each place towards its neighbours, within the width of the widest
-// layer.
+// spread sets each place's position along its layer. Round after round it moves each
+// towards the mean of its neighbours, keeping their order and gaps, and staying within the
+// width of the widest layer.
 func (g *geometry) spread() {
 	offsets := make([][]float64, len(g.ranks))
 	for r, layer := range g.ranks {
@@ -102,8 +104,8 @@ func (g *geometry) spread() {
 	}
 }
 
-// isotonic replaces values by the nearest that never fall, by pooling adjacent
-// violators.
+// isotonic replaces values by the nearest non-decreasing sequence. This is isotonic
+// regression, by pooling adjacent violators.
 func isotonic(values []float64) {
 	type pool struct{ sum, count float64 }
 	pools := make([]pool, 0, len(values))

@@ -15,6 +15,7 @@ type layers struct {
 	edges  [][]int // the places along each edge
 }
 
+// place is a node or a waypoint: its layer (rank), and its position in that layer.
 type place struct {
 	rank, position int
 	before, after  []int // neighbours; at last in the order of their layers
@@ -121,6 +122,7 @@ func (l *layers) reduceCrossings() {
 	}
 }
 
+// meanOf returns the mean value of the listed places, or otherwise if there are none.
 func meanOf(value func(place int) float64, otherwise float64, lists ...[]int) float64 {
 	sum, count := 0.0, 0
 	for _, places := range lists {

@@ -29,7 +29,7 @@ func (r reading) text(m metrics.Metric) string {
 	return number(r.Low) + " – " + number(r.High)
 }
 
-// number is short, but never rounds doubt to certainty.
+// number formats a probability in few digits, without rounding it to 0 or 1.
 func number(p float64) string {
 	const roundoff = 1e-12
 	switch {

@@ -73,9 +73,9 @@ func (a *Assessment) withProtection(ctx context.Context, candidates []int) (*Ass
 	return &Assessment{&analyst, a.known, factors(Known{Safe: a.known.Safe}), factors(a.known)}, err
 }
 
-// switchedOn is too rare to change anything else. Its posterior is then its prior
-// times the factor by which the switch changes the findings' probability, so one
-// update tries every switch by itself.
+// switchedOn is the prior of a switch, so small that it changes no other probability. A
+// switch's posterior is then this prior times the factor by which the switch changes the
+// probability of the findings. One update so tests every switch separately.
 const switchedOn = 1e-100
 
 // withSwitches returns the network with a switch for each of these attributes, which

@@ -37,8 +37,9 @@ func fixedPoint(ctx context.Context, x, b []float64, step func(dst, x []float64)
 
 func maxAbs(x []float64) float64 { return floats.Norm(x, math.Inf(1)) }
 
-// correct adds to x the vector in the residual's Krylov space that leaves the
-// least residual.
+// correct is one cycle of GMRES: it adds to x the vector in the residual's Krylov space that
+// leaves the least residual. Gram-Schmidt builds the basis, and Givens rotations keep the
+// least-squares problem triangular.
 func correct(ctx context.Context, x, residual []float64, enough float64, step func(dst, x []float64)) error {
 	type rotation struct{ cos, sin float64 }
 	var (

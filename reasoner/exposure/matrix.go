@@ -49,7 +49,8 @@ func (m *Matrix) Solve() (Equilibrium, error) {
 	if !(e.Gap <= 1e-12*scale) && len(m.Payoffs) <= maxExactPayoffs {
 		e.Value, e.Gap = s.solveExactly(m.Payoffs, e.Row, e.Column), 0
 	}
-	// Milder penalties bring the same actions into play, and pivot far better.
+	// Huge penalties spoil the pivots. Clipped, they usually still keep the same actions
+	// out of play, so try that while the gap is large.
 	for _, factor := range [...]float64{1e5, 1e4, 1e6, 1e3} {
 		if e.Gap <= 1e-9*scale {
 			break
@@ -66,9 +67,9 @@ func (m *Matrix) Solve() (Equilibrium, error) {
 	return e, nil
 }
 
-// equilibrium lets the guide's payoffs choose the actions in play. It also returns
-// the mean size of the payoffs in play, by which the gap is judged, so that a huge
-// payoff elsewhere hides nothing.
+// equilibrium solves the game whose payoffs are guide (the real ones, or a clipped copy),
+// and measures the resulting mixes on the real payoffs. The scale, by which the gap is
+// judged, is the mean size of the payoffs in play, so a huge unused payoff hides no error.
 func (s *simplex) equilibrium(m *Matrix, guide []float64) (e Equilibrium, scale float64) {
 	e.Row, e.Column = make([]float64, len(m.Rows)), make([]float64, len(m.Columns))
 	meanPayoff := func() (sum float64) {
@@ -86,7 +87,8 @@ func (s *simplex) equilibrium(m *Matrix, guide []float64) (e Equilibrium, scale 
 	return e, meanPayoff()
 }
 
-// clipped returns the payoffs with none larger than so many times the usual size.
+// clipped returns the payoffs with their size limited to factor times the lower quartile of
+// the sizes that are not 0.
 func clipped(payoffs []float64, factor float64) []float64 {
 	var sizes []float64
 	for _, payoff := range payoffs {

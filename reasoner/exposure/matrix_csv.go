@@ -53,8 +53,8 @@ func ReadMatrix(s *csvfile.Table) (*Matrix, error) {
 
 var summaryNames = []string{"total", "totals", "grand_total", "sum", "mean", "average", "row_min", "column_max"}
 
-// refuseNumbering reports three or more payoffs along the edge that count up, under
-// or beside a corner that seems to name no action.
+// refuseNumbering refuses a first row or column such as 1, 2, 3 that could be either payoffs
+// or the numbers of the actions.
 func refuseNumbering(s *csvfile.Table, header []string, rows []csvfile.Row, first int) error {
 	names := firstCells(rows)
 	switch {

@@ -77,7 +77,8 @@ func (s *sampler) enter(i int, bearsOnEvidence bool, scratch []float64) {
 	}
 }
 
-// likelihood is never 0, although a gate with very many causes can round to certainty.
+// likelihood returns the probability of a status (0 or 1), given the chance of exposure. It
+// is kept above 0, because the chance of a gate with very many causes can round to 1.
 func likelihood(status, chance float64) float64 { return math.Abs(1-status-chance) + 1e-100 }
 
 // chain is a status for each attribute.

@@ -47,13 +47,7 @@ func (f *Fuzzy) Update(ev *reasoner.Evidence) error { return f.ready.update(ev, 
 
 func (f *Fuzzy) load(ev *reasoner.Evidence) (possible bool) {
 	p := f.plan
-	p.observe(ev)
-	for _, node := range ev.Nodes() {
-		for s, weight := range ev.Likelihood(node) {
-			at, bounds := p.nodes[node].finding+s, ev.Bounds(node, s)
-			f.low.table[at], f.centre.table[at], f.high.table[at] = bounds.Low, weight, bounds.High
-		}
-	}
+	p.observeWithBounds(ev, f.low.table, f.centre.table, f.high.table)
 	p.forAll()
 	for _, c := range f.components() {
 		c.compute(p, tables{c.table, c.table})

@@ -60,13 +60,7 @@ func (iv *Intervals) Update(ev *reasoner.Evidence) error { return iv.ready.updat
 
 func (iv *Intervals) load(ev *reasoner.Evidence) (possible bool) {
 	p := iv.plan
-	p.observe(ev)
-	for _, node := range ev.Nodes() {
-		for s, weight := range ev.Likelihood(node) {
-			at, bounds := p.nodes[node].finding+s, ev.Bounds(node, s)
-			iv.low[at], iv.middle[at], iv.high[at] = bounds.Low, weight, bounds.High
-		}
-	}
+	p.observeWithBounds(ev, iv.low, iv.middle, iv.high)
 	p.forEvidence()
 	return p.sum(tables{iv.middle, iv.middle}, nil).value > 0
 }

@@ -125,6 +125,18 @@ func (p *plan) observe(ev *reasoner.Evidence) {
 	p.markRelevant(ev.Nodes())
 }
 
+// observeWithBounds is observe for an engine with three table sets. It copies each
+// likelihood into the middle one, and its bounds into the others.
+func (p *plan) observeWithBounds(ev *reasoner.Evidence, low, middle, high []float64) {
+	p.observe(ev)
+	for _, node := range ev.Nodes() {
+		for s, weight := range ev.Likelihood(node) {
+			at, bounds := p.nodes[node].finding+s, ev.Bounds(node, s)
+			low[at], middle[at], high[at] = bounds.Low, weight, bounds.High
+		}
+	}
+}
+
 // forAll plans the sum over every node.
 func (p *plan) forAll() {
 	p.selectAll()

@@ -6,8 +6,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// anderson speeds up an iteration by Anderson's method (Walker and Ni, 2011): of
-// the recent steps it takes the blend that would leave the least to do.
+// anderson speeds up a fixed-point iteration by Anderson's method (Walker and Ni, 2011).
+// It starts the next iteration from the combination of recent results whose combined step
+// is shortest.
 type anderson struct {
 	step, result []float64 // the latest
 	// steps is an orthonormal basis of how the steps have changed, and results has
@@ -15,7 +16,7 @@ type anderson struct {
 	steps, results [][]float64
 }
 
-// memory is the number of changes after which all are forgotten.
+// memory is the size at which the basis is dropped and begun again.
 const memory = 10
 
 // next takes an iteration's start and result, and returns where to start the next.

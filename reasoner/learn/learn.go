@@ -116,8 +116,9 @@ func newLearner(prior *reasoner.Network, cases Cases, options Options) (*learner
 	return l, nil
 }
 
-// iterate iterates until the tables settle. Plain EM creeps where much is missing, so
-// each iteration starts from an extrapolation, unless that turns out to lose ground.
+// iterate runs EM until the tables settle. Plain EM is slow where many values are missing,
+// so each iteration starts from an extrapolation. If that lowers the objective, the next
+// goes back to the last plain result.
 func (l *learner) iterate(ctx context.Context) (iterations int, converged bool, err error) {
 	var (
 		accelerator anderson

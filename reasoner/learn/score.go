@@ -12,7 +12,7 @@ import (
 	"example.org/edge-agent/reasoner"
 )
 
-// Score is how well a network foresees cases. Lower is better; logs are natural.
+// Score is how well a network predicts cases. Lower is better; logs are natural.
 type Score struct {
 	// LogLoss is the mean of minus the log probability of a whole case.
 	LogLoss float64 `json:"log_loss"`
@@ -104,6 +104,7 @@ type scorer struct {
 	excess [][][bins]float64
 }
 
+// predict hides the targets of the present case, infers them from the rest, and scores that.
 func (s *scorer) predict(targets []int, weight float64) {
 	s.rest.CopyFrom(s.whole)
 	for _, node := range targets {

@@ -79,7 +79,8 @@ func ignoranceOf(m reasoner.Mass, otherwise float64) (sum float64) {
 	return sum
 }
 
-// maximise fits the table to expected counts, and returns the least that this gains.
+// maximise is the M step: it fits the table to the expected counts and the prior. It returns
+// a lower bound on how much that raises the objective.
 func (t *table) maximise(counts []float64) (gain float64) {
 	for row, strength := range t.strength {
 		counts, prior, points := rowOf(counts, row, t.states), rowOf(t.prior, row, t.states), rowOf(t.points, row, t.states)
@@ -155,6 +156,7 @@ func (t *table) addInformation(counts []float64, repeats float64) {
 	}
 }
 
+// informed reports whether the cases said anything about any row.
 func (t *table) informed() bool { return floats.Max(t.seen) > 1e-6 }
 
 const sourcePrefix = "Learned from "

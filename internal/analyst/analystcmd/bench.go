@@ -93,9 +93,9 @@ func timeRounds(inputs int, duration time.Duration, task func(input int)) runTim
 	return runTimes{times[len(times)/2], times[len(times)*99/100], (after.Mallocs - before.Mallocs) / uint64(len(times)), len(times)}
 }
 
-// clockFor returns the clock for runs of about this length. The thread's CPU time
-// leaves out other programs, which would interrupt most long runs; but reading it
-// takes longer than a short one.
+// clockFor returns the clock for runs of about this length. Long runs get the thread's CPU
+// time, which leaves out the other programs that interrupt them. Short runs get the wall
+// clock, because reading the CPU time would take longer than the run.
 func clockFor(typical time.Duration) func() time.Duration {
 	if typical > 100*time.Microsecond {
 		return threadTime

@@ -70,7 +70,8 @@ func readCases(cmd *cobra.Command, path string, net *reasoner.Network, check fun
 	return casefile.NewReader(path, watchedReader{input, cmd.Context().Err}, reasoner.NewEvidence(net)).ReadAll(check)
 }
 
-// watchedReader calls before ahead of each read, which may be a long wait.
+// watchedReader calls before ahead of each read, which may block for long. Callers use it
+// to flush their output, or to stop once the command is cancelled.
 type watchedReader struct {
 	io.Reader
 	before func() error
@@ -83,7 +84,8 @@ func (r watchedReader) Read(p []byte) (int, error) {
 	return r.Reader.Read(p)
 }
 
-// expectedCases counts the lines of a small file. For any other input it returns 0.
+// expectedCases counts the lines of a small file, so that the engine is not optimised for
+// longer than the cases will take. For any other input it returns 0, meaning any number.
 func expectedCases(path string) int {
 	const small = 4 << 20
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > small {

@@ -96,6 +96,8 @@ func fixedStrategies(game *exposure.Game, watch, rules []string) ([]*strategyRes
 	return results, nil
 }
 
+// measure computes the strategy's expected result exactly, and also simulates so many
+// games unless that is 0.
 func (c *strategyResult) measure(ctx context.Context, solution *exposure.Solution, games int, seed uint64) (err error) {
 	if c.evaluation, err = solution.Evaluate(ctx, c.policy); err != nil {
 		return err
@@ -118,7 +120,8 @@ func strategyRow(table *cli.Table, c *strategyResult) {
 	table.Row(c.Strategy, fmt.Sprintf("%.3f", c.Rounds), fmt.Sprintf("%.3f", c.Payoff), simulated, interval, c.Detail)
 }
 
-// plotSurvival draws three times the longest mean, by when 95% of games are over.
+// plotSurvival draws the chance that the target is still safe after each round. The axis
+// runs to three times the longest mean, by when about 95% of games are over.
 func plotSurvival(ctx context.Context, path string, results []*strategyResult) error {
 	const mostRounds, marks = 2000, 20
 	horizon := 0

@@ -32,8 +32,8 @@ func (e *Explain) Run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if x.NoStory != nil {
-		cmd.PrintErrf("%s: no most probable explanation: %v\n", e.path, x.NoStory)
+	if x.MostProbableErr != nil {
+		cmd.PrintErrf("%s: no most probable explanation: %v\n", e.path, x.MostProbableErr)
 	}
 	result := namedExplanation(x, e.Target, e.evidence)
 	return cli.Print(cmd, result, result.rows)
@@ -80,10 +80,10 @@ func namedExplanation(x *reasoner.Explanation, target string, evidence *reasoner
 	for _, node := range x.Informative {
 		named.Next = append(named.Next, expectedGain{nodes[node].Name, x.Gains[node]})
 	}
-	if x.Story != nil {
-		named.MostProbable, named.JointP = []explainedState{}, &x.StoryProbability
+	if x.MostProbable != nil {
+		named.MostProbable, named.JointP = []explainedState{}, &x.JointProbability
 	}
-	for node, state := range x.Story {
+	for node, state := range x.MostProbable {
 		if evidence.Kind(node) != reasoner.Hard {
 			named.MostProbable = append(named.MostProbable, explainedState{nodes[node].Name, nodes[node].States[state]})
 		}
@@ -112,10 +112,10 @@ func (x *explanation) rows(t *cli.Table) {
 	if x.JointP == nil {
 		return
 	}
-	var story []string
+	var states []string
 	for _, s := range x.MostProbable {
-		story = append(story, s.Node+"="+s.State)
+		states = append(states, s.Node+"="+s.State)
 	}
 	t.Row()
-	t.Row(fmt.Sprintf("most probable explanation (%s): %s", formatProbability(*x.JointP), strings.Join(story, ", ")))
+	t.Row(fmt.Sprintf("most probable explanation (%s): %s", formatProbability(*x.JointP), strings.Join(states, ", ")))
 }

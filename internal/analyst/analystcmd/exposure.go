@@ -48,6 +48,7 @@ func (e *Exposure) Load(_ *cobra.Command, args []string) (err error) {
 	return blame("--safe", err)
 }
 
+// prepareAnalyst checks the flags of inference, and compiles the network.
 func (e *Exposure) prepareAnalyst() (err error) {
 	options := e.Inference
 	if !slices.Contains([]exposure.Method{exposure.Auto, exposure.Exact, exposure.Gibbs}, options.Method) {
@@ -162,7 +163,7 @@ type Generate struct {
 	Seed       uint64
 }
 
-// Run prints a made-up network as YAML.
+// Run prints a random network as YAML.
 func (g *Generate) Run(cmd *cobra.Command, _ []string) error {
 	if g.Attributes < 2 || g.Attributes > 10_000 {
 		return cli.Usagef("--attributes %d is not from 2 to 10000", g.Attributes)

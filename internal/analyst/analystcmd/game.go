@@ -23,6 +23,7 @@ type Game struct {
 	Reduce  int
 }
 
+// setUp loads the network, and makes the game that the flags describe.
 func (g *Game) setUp(cmd *cobra.Command, args []string) (game *exposure.Game, err error) {
 	if g.Reduce < 0 || g.Reduce > exposure.MaxInPlay {
 		return nil, cli.Usagef("--reduce %d is not from 1 to %d", g.Reduce, exposure.MaxInPlay)
@@ -47,7 +48,7 @@ func (g *Game) setUp(cmd *cobra.Command, args []string) (game *exposure.Game, er
 	return game, err
 }
 
-// solveGame shows its progress once it has taken long enough to wonder.
+// solveGame solves the game, and reports each iteration once two seconds have passed.
 func solveGame(cmd *cobra.Command, game *exposure.Game) (*exposure.Solution, error) {
 	began := time.Now()
 	return game.Solve(cmd.Context(), func(iteration int, residual float64) {
@@ -104,6 +105,7 @@ func profileOf(s *exposure.Solution, state exposure.State) stateProfile {
 	return stateProfile{s.Game.Exposed(state), s.Values[state], named(s.Owner), named(s.Attacker)}
 }
 
+// describeMix names the one action that is always taken, or each with its probability.
 func describeMix(mix map[string]float64) string {
 	names := slices.Sorted(maps.Keys(mix))
 	if len(names) > 1 {

@@ -60,8 +60,8 @@ type answerPrinter struct {
 	line   []byte
 }
 
-// answerCases answers every case. That a case is impossible is an answer; any other
-// fault makes the command fail at the end.
+// answerCases prints an answer or an error for every case. An impossible case is a valid
+// answer. After any other fault the rest are still answered, and then the command fails.
 func (p *answerPrinter) answerCases(cmd *cobra.Command, path string, common *reasoner.Evidence) error {
 	input, err := openInput(cmd, path)
 	if err != nil {

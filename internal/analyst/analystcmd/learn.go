@@ -154,6 +154,8 @@ func loadCases(cmd *cobra.Command, net *reasoner.Network, paths []string) (learn
 	return cases, err
 }
 
+// journalCases reads the crossings in journals. It also completes net with any node that a
+// booth's model needs.
 func journalCases(cmd *cobra.Command, net *reasoner.Network, paths []string) (learn.Cases, error) {
 	crossings, err := loadCrossings(cmd, paths)
 	if err != nil {

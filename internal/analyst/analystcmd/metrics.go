@@ -54,7 +54,8 @@ type Metrics struct {
 	Work   int
 }
 
-// compileMetrics prepares for so many cases, or any number if 0.
+// compileMetrics applies the flags of width to a copy of the model, and compiles it for the
+// given nodes (nil for all) and about so many cases (0 for any number).
 func (m *Metrics) compileMetrics(cmd *cobra.Command, nodes []int, cases int) (*metrics.Engine, error) {
 	if err := m.Width.Validate(); err != nil {
 		return nil, cli.Usagef("%w", err)
@@ -111,6 +112,7 @@ func (d *Draw) Run(cmd *cobra.Command, args []string) error {
 	return deliverDrawing(cmd, d.Out, svg.Bytes())
 }
 
+// deliverDrawing writes the SVG to a file or, without a path, to standard output.
 func deliverDrawing(cmd *cobra.Command, path string, svg []byte) error {
 	result := drawing{File: path}
 	switch {

@@ -30,12 +30,14 @@ func findColumn(s *csvfile.Table, name string, usual ...string) (int, error) {
 	return -1, nil
 }
 
-// layout is where a table has each thing; -1 is nowhere.
+// layout holds the column of each role, or -1 where the table has none.
 type layout struct {
 	target, trace, weight int
 	features              []int
 }
 
+// locate finds each role's column, and takes the rest as features. With no target named or
+// found by its heading, the last of those is the target.
 func (c Roles) locate(s *csvfile.Table) (l layout, err error) {
 	errs := make([]error, 3)
 	l.target, errs[0] = findColumn(s, c.Target, "target", "label", "damage", "y")
@@ -117,6 +119,7 @@ func (r *Regression) findFeatures(s *csvfile.Table) (layout, error) {
 	return l, nil
 }
 
+// read converts the rows to numbers. Traces are numbered in the order in which they appear.
 func (l *layout) read(s *csvfile.Table) (data *svr.Data, err error) {
 	data, traces := &svr.Data{Rows: make([][]float64, 0, len(s.Rows))}, map[string]int{}
 	for _, row := range s.Rows {

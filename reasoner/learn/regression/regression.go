@@ -26,8 +26,8 @@ const Format = "regression/1"
 // maxBytes is more than the JSON of the largest table's rows.
 const maxBytes = 2 << 30
 
-// Regression is a model, and the way from a table's rows to its own. It is
-// stored as JSON.
+// Regression is a fitted model, with the names and scales that turn a table's row into the
+// model's features. It is stored as JSON.
 type Regression struct {
 	Format string `json:"format"`
 	// Columns names the features, if the table had a header.
@@ -35,7 +35,7 @@ type Regression struct {
 	Target  string   `json:"target,omitempty"`
 	// FromZero is set if LIBSVM text numbered the features from 0.
 	FromZero bool `json:"from_zero,omitempty"`
-	// A row is less Centres, over Spreads, before the model sees it.
+	// The model sees each feature x as (x - centre) / spread.
 	Centres []float64 `json:"centres,omitempty"`
 	Spreads []float64 `json:"spreads,omitempty"`
 	svr.Model

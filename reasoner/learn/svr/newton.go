@@ -24,10 +24,9 @@ func (d *dual) free() (indices []int) {
 	return indices
 }
 
-// newtonSteps takes Newton steps, for as long as they cost less than the steps on
-// pairs have so far.
-// Where features differ in scale or the cost is high, pairs zigzag down a narrow
-// valley for millions of steps, and one move of all free coefficients follows it.
+// newtonSteps moves all free coefficients at once, for as long as that has cost less than
+// the steps on pairs so far. Where features differ in scale or the cost is high, steps on
+// pairs alone zigzag down a narrow valley millions of times.
 func (d *dual) newtonSteps() {
 	for {
 		free := d.free()
