@@ -41,10 +41,10 @@ type faceCrossing struct {
 	subject     *people.Traveller
 	portrait    []byte
 	portraitAge time.Duration
-	looks       identity.Tally
+	looks       identity.LookWeights
 	// The looks' mean distances, to the portrait and to the nearest listed face.
 	toPortrait, toList meanDistance
-	companionLooks     identity.Tally
+	companionLooks     identity.LookWeights
 	companionToList    meanDistance
 	lastCompanionLook  frame.Time
 	lastLook           frame.Time
@@ -59,7 +59,7 @@ func (m *meanDistance) add(distance, weight float64) {
 }
 
 // averaged returns what the average of the looks' templates would give.
-func (m *meanDistance) averaged(looks *identity.Tally) identity.Comparison {
+func (m *meanDistance) averaged(looks *identity.LookWeights) identity.Comparison {
 	c := looks.At(0)
 	if c.Looks > 0 {
 		c.Distance = identity.Distance(people.Averaged(m.sum/m.weight, c.Looks))

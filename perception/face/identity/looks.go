@@ -16,35 +16,35 @@ type Comparison struct {
 	Looks    float64 // how many equally weighted looks they are worth
 }
 
-// Tally weighs looks by their quality, and never by their distance, so that an
+// LookWeights weighs looks by their quality, and never by their distance, so that an
 // impostor cannot collect lucky ones by trying again and again. The zero value
 // is empty.
-type Tally struct {
+type LookWeights struct {
 	count                    int
 	weight, squares, quality float64
 }
 
 // Add counts a look, and returns its weight.
-func (t *Tally) Add(quality perception.Quality) float64 {
+func (t *LookWeights) Add(quality perception.Quality) float64 {
 	const leastQuality = 0.1 // Even the worst picture says something.
 	q := max(float64(quality), leastQuality)
 	w := q * q
-	t.add(Tally{1, w, w * w, w * q})
+	t.add(LookWeights{1, w, w * w, w * q})
 	return w
 }
 
-func (t *Tally) add(u Tally) {
-	*t = Tally{t.count + u.count, t.weight + u.weight, t.squares + u.squares, t.quality + u.quality}
+func (t *LookWeights) add(u LookWeights) {
+	*t = LookWeights{t.count + u.count, t.weight + u.weight, t.squares + u.squares, t.quality + u.quality}
 }
 
 // Count returns the number of looks.
-func (t *Tally) Count() int { return t.count }
+func (t *LookWeights) Count() int { return t.count }
 
 // Quality returns the looks' mean quality.
-func (t *Tally) Quality() perception.Quality { return t.At(0).Quality }
+func (t *LookWeights) Quality() perception.Quality { return t.At(0).Quality }
 
 // At returns the comparison of these looks with a picture so far away.
-func (t *Tally) At(d Distance) Comparison {
+func (t *LookWeights) At(d Distance) Comparison {
 	if t.count == 0 {
 		return Comparison{}
 	}
@@ -53,14 +53,14 @@ func (t *Tally) At(d Distance) Comparison {
 
 // Looks averages the templates of one face. The zero value is empty.
 type Looks struct {
-	tally     Tally
+	weights   LookWeights
 	lengths   float64 // of the templates, weighted and summed
 	sum, mean Template
 }
 
 // Add takes in the template of one picture.
 func (l *Looks) Add(t Template, quality perception.Quality) {
-	w := l.tally.Add(quality)
+	w := l.weights.Add(quality)
 	l.lengths += w * t.length()
 	l.accumulate(t, float32(w))
 }
@@ -68,7 +68,7 @@ func (l *Looks) Add(t Template, quality perception.Quality) {
 // Join takes in all of other's looks.
 func (l *Looks) Join(other *Looks) {
 	if other.Count() > 0 {
-		l.tally.add(other.tally)
+		l.weights.add(other.weights)
 		l.lengths += other.lengths
 		l.accumulate(other.sum, 1)
 	}
@@ -82,14 +82,14 @@ func (l *Looks) accumulate(t Template, weight float32) {
 		l.sum[i] += weight * x
 	}
 	// A plain mean would be shorter than any template, and so nearer to everyone.
-	scale := float32(l.lengths / l.tally.weight / max(l.sum.length(), math.SmallestNonzeroFloat32))
+	scale := float32(l.lengths / l.weights.weight / max(l.sum.length(), math.SmallestNonzeroFloat32))
 	for i, x := range l.sum {
 		l.mean[i] = scale * x
 	}
 }
 
 // Count returns the number of looks.
-func (l *Looks) Count() int { return l.tally.Count() }
+func (l *Looks) Count() int { return l.weights.Count() }
 
 // Mean returns the average template, which is valid until the looks change.
 func (l *Looks) Mean() Template { return l.mean }
@@ -99,19 +99,19 @@ func (l *Looks) Compare(t Template) Comparison {
 	if l.Count() == 0 {
 		return Comparison{}
 	}
-	return l.tally.At(l.mean.Distance(t))
+	return l.weights.At(l.mean.Distance(t))
 }
 
 // Search measures the average template against the nearest of a list, and
 // returns that entry's index.
 func (l *Looks) Search(list *Watchlist) (int, Comparison) {
 	index, d := list.Nearest(l.mean)
-	return index, l.tally.At(d)
+	return index, l.weights.At(d)
 }
 
 // Wipe erases the looks, and keeps their memory for the next face.
 func (l *Looks) Wipe() {
 	clear(l.sum)
 	clear(l.mean)
-	l.tally, l.lengths = Tally{}, 0
+	l.weights, l.lengths = LookWeights{}, 0
 }
