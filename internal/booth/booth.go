@@ -338,11 +338,12 @@ func (b *Booth) close(ending message.Ending, cause Cause) {
 	b.crossing, b.output.Ended = nil, record
 	b.zone.exit(b.now)
 
-	switch {
-	case record.Summary.Recommendation == message.Proceed:
+	switch record.Summary.Recommendation {
+	case message.Proceed:
 		b.last = finalPrompt{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown)}
-	case record.Summary.Recommendation == message.Refer:
+	case message.Refer:
 		b.last = finalPrompt{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait)}
+	default:
 	}
 }
 

@@ -188,7 +188,8 @@ func (c *crossing) hold(in *Scan, scans int) {
 		c.continueDocument(in, &next)
 	}
 	// A misread scan may be of any document, and a supplement that is sent twice is of one scan.
-	if in.Results.Features == judge.Passed && next.CheckDigits == judge.Passed && !(in.Supplement && before.Features == judge.Passed && !c.bare) {
+	sentTwice := in.Supplement && before.Features == judge.Passed && !c.bare
+	if in.Results.Features == judge.Passed && next.CheckDigits == judge.Passed && !sentTwice {
 		next.FeaturePasses++
 	}
 	if held := c.find(c.held); held != nil {

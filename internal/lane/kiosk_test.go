@@ -131,7 +131,7 @@ func startKiosk(t *testing.T, dir, more string, options agent.Options) *kiosk {
 	}
 	k.Agent, err = agent.New(cfg, options)
 	must(t, err)
-	k.config, k.Sink, k.Host, k.Monitor = cfg, k.Agent.Sensors, k.Agent.Host, k.Agent.Monitor
+	k.config, k.Sink, k.Host, k.Monitor = cfg, k.Sensors, k.Agent.Host, k.Agent.Monitor
 	k.Workshop, k.Internals = lane.Workshop(k.Sink), lane.Internals(k.Sink)
 	k.token, err = cfg.Console.Token()
 	must(t, err)

@@ -125,8 +125,8 @@ func (w *world) proven(v *visit, p *passport) bool {
 		}
 	}
 	inDate := w.knowsTime() && w.now().Before(p.expires) && (w.site.clock == noClock || w.clock.Wall().Before(p.expires))
-	clear := p.advance != "malformed" && (p.advance == "cleared" || !slices.Contains(w.site.required, "pre_screening"))
-	return (chipPassed || !chipNoticed && featurePasses >= 2) && shown && inDate && (clear || !w.site.referenceKey && len(w.site.required) == 2)
+	unflagged := p.advance != "malformed" && (p.advance == "cleared" || !slices.Contains(w.site.required, "pre_screening"))
+	return (chipPassed || !chipNoticed && featurePasses >= 2) && shown && inDate && (unflagged || !w.site.referenceKey && len(w.site.required) == 2)
 }
 
 // lacking names a proof that the traveller lacks, if any.

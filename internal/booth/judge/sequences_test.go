@@ -108,7 +108,7 @@ func (w *world) sequence() {
 	w.standing, w.follower, w.cold, w.turnsHead = p.owner, false, false, len(w.visits)%3 > 0
 	script := []func(){
 		w.mend,
-		func() { w.post("/v1/crossings", "") },
+		func() { w.post("/v1/crossings") },
 		func() { w.vouch(pick(w, "passed", "passed", "passed", "")) },
 		func() { w.handIn(good, "") },
 		func() { w.wait(pick(w, 0, step, time.Second)) },
@@ -184,7 +184,7 @@ func (w *world) end() {
 		w.wait(time.Second)
 	}
 	if w.open() != nil {
-		w.post(w.path(pick(w, "cancel", "end")), "")
+		w.post(w.path(pick(w, "cancel", "end")))
 	}
 	if w.chance(0.4) {
 		w.decide()
@@ -192,14 +192,14 @@ func (w *world) end() {
 	w.standing = ""
 	w.wait(pick(w, 0, step, 3*time.Second))
 	if w.open() != nil {
-		w.post(w.path("cancel"), "")
+		w.post(w.path("cancel"))
 	}
 }
 
 func (w *world) path(action string) string { return "/v1/crossings/" + w.crossing + "/" + action }
 
-func (w *world) post(path, body string) {
-	w.call(http.MethodPost, path, body)
+func (w *world) post(path string) {
+	w.call(http.MethodPost, path, "")
 	w.settle()
 }
 
@@ -226,9 +226,9 @@ func (w *world) mishap(good scan) {
 	case 8:
 		w.vouch(pick(w, "failed", "FAILED", "passed"))
 	case 9:
-		w.post(w.path(pick(w, "cancel", "cancel", "end")), "")
+		w.post(w.path(pick(w, "cancel", "cancel", "end")))
 	case 10:
-		w.post("/v1/crossings", "")
+		w.post("/v1/crossings")
 	case 11:
 		w.standing = pick(w, "", "stranger", listedPerson, good.owner)
 		w.note("%q stands at the kiosk", w.standing)
@@ -432,13 +432,14 @@ func (w *world) command(c message.Command) bool {
 
 func (w *world) decide() {
 	var decided bool
-	if w.chance(0.2) {
+	switch w.IntN(5) {
+	case 0:
 		if w.call(http.MethodPost, w.path("decision"), `{"officer": "7", "decision": "refused"}`) && w.visits[w.crossing].killed == w.killed {
 			w.remember(w.visits[w.crossing], w.crossing, true)
 		}
-	} else if w.chance(0.5) {
+	case 1, 2:
 		decided = w.call(http.MethodPost, w.path("decision"), `{"officer": "7", "decision": "cleared"}`)
-	} else {
+	default:
 		decided = w.command(message.Command{Type: message.Decide, Crossing: w.crossing, Officer: "7", Decision: message.Secondary})
 	}
 	for _, s := range cmp.Or(w.visits[w.crossing], new(visit)).scans {
