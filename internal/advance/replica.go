@@ -68,7 +68,8 @@ func loadReplica(dir string) *replica {
 		if !whole {
 			until := int64(forever)
 			if info, err := file.Info(); err == nil && !a.lists(name) {
-				until = info.ModTime().Add(damageLasts).Unix()
+				// The board may not know the time yet.
+				until = max(info.ModTime().Unix(), time.Now().Unix()) + int64(damageLasts.Seconds())
 			}
 			p.lose(until, errors.New("its file is damaged"))
 		}

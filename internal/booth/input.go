@@ -1,7 +1,6 @@
 package booth
 
 import (
-	"slices"
 	"time"
 
 	"example.org/edge-agent/frame"
@@ -67,7 +66,7 @@ type Scan struct {
 	// Results has what this scan alone shows: CheckDigits, UnknownIssuer, Chip,
 	// Features and Portrait.
 	Results judge.Document
-	// OtherFace is set if the portrait of a further document shows someone else.
+	// OtherFace is set if the portrait of a further document may show someone else.
 	OtherFace bool
 	// Searched is the camera's report once it has looked for the portrait on the watchlist.
 	Searched perception.Face
@@ -90,12 +89,9 @@ type Refused struct {
 	NotLive bool
 }
 
-// Adverse reports whether the call says anything against a traveller who has
-// handed in those documents.
-func (r *Refused) Adverse(known []Document) bool {
-	scan := &r.Scan
-	isNew := !slices.ContainsFunc(known, func(d Document) bool { return d.Key == scan.Key })
-	return r.NotLive || scan.Results.Suspect() || scan.Lookup.Advance == judge.Flagged || isNew && scan.Lookup.History == judge.Referred
+// Adverse reports whether the call says anything against the traveller.
+func (r *Refused) Adverse() bool {
+	return r.NotLive || r.Scan.Results.Suspect() || r.Scan.Lookup.Advance == judge.Flagged || r.Scan.Lookup.History == judge.Referred
 }
 
 // These do nothing for a crossing that is not open.

@@ -22,7 +22,12 @@ type Record struct {
 // Adverse reports whether a second try must not undo the record's referral: it is
 // for a refuted proof, or by lot.
 func (r *Record) Adverse() bool {
-	return r.Evidence.Findings.Refuted != 0 || slices.ContainsFunc(r.Summary.Reasons, func(r message.Reason) bool { return r.Code == RandomReferral })
+	return r.Evidence.Findings.Refuted != 0 || ByLot(&r.Summary)
+}
+
+// ByLot reports whether a summary refers at random.
+func ByLot(s *message.Summary) bool {
+	return slices.ContainsFunc(s.Reasons, func(r message.Reason) bool { return r.Code == RandomReferral })
 }
 
 // EvidenceVersion rises only if the meaning of a stored key changes, or of its absence.

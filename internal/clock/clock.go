@@ -22,9 +22,6 @@ const (
 	// A host's time that leaps further than maxAhead becomes the floor only once
 	// it has stood for this long.
 	probation = 6 * time.Hour
-	// A board's clock that is about a year or more behind the host's is plainly wrong.
-	// One that is ahead may be right at any distance: hosts do slip by a whole year.
-	plainlyWrong = 364 * 24 * time.Hour
 )
 
 // Source is where a reading came from.
@@ -43,7 +40,7 @@ type Reading struct {
 	Time   time.Time // in UTC
 	Source Source
 	// boardLead is how far ahead of a host's time the board's own clock is, if
-	// that would otherwise be believed and is not plainly wrong.
+	// that would otherwise be believed.
 	boardLead time.Duration
 }
 
@@ -144,8 +141,12 @@ func (c *Clock) read(elapsed time.Duration) Reading {
 	}
 	host := c.host.at(elapsed)
 	reading := Reading{Time: host, Source: Host}
-	if lead := c.board.at(elapsed).Sub(host); lead > -plainlyWrong {
-		if reading.boardLead = lead; own.Believed() {
+	if c.board.time.IsZero() && c.founded && own.Time.Sub(host) > maxBehind {
+		c.board = c.floor // On a board with no clock, the time that was believed so far stands in.
+	}
+	// Either may be the one that is right, at any distance: hosts do slip by a whole year.
+	if !c.board.time.IsZero() {
+		if reading.boardLead = c.board.at(elapsed).Sub(host); own.Believed() {
 			return reading // The floor follows the board, which so keeps its say after a restart.
 		}
 	}

@@ -126,3 +126,23 @@ func TestAClockThatIsNotBelievedDoubtsNothing(t *testing.T) {
 		t.Error(clock.Now(), err)
 	}
 }
+
+func TestAHostThatIsAYearAheadEndsNoFlag(t *testing.T) {
+	board := testenv.NewBoardClock()
+	clock := New(board.Wall(), board)
+	if err := clock.Set(board.Wall().Add(year)); err != nil || !clock.Now().Earliest().Equal(board.Wall()) {
+		t.Errorf("%+v, %v", clock.Now(), err)
+	}
+}
+
+func TestAHostThatGoesBackRevivesNoDocumentOnABoardWithNoClock(t *testing.T) {
+	board := testenv.NewBoardClock()
+	board.NoBattery.Store(true)
+	clock := New(board.Wall(), board)
+	err := clock.Set(board.Wall().AddDate(0, 0, -50))
+	for range 2 {
+		if now := clock.Now(); err != nil || now.Validity(board.Wall().Add(-time.Hour)) != Unknown || now.Validity(board.Wall().Add(time.Hour)) != Valid {
+			t.Errorf("%+v, %v", now, err)
+		}
+	}
+}

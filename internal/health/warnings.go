@@ -37,7 +37,7 @@ func (m *Monitor) warnings(now clock.Reading, extent journal.Extent) (w message.
 		"Undelivered records take over three quarters of the journal.")
 	w.AddIf(!now.Believed(), message.WarnClock,
 		"Every traveller is referred, because no document's expiry can be checked: the time is not known, only that it is past %s.", now.Time.Format(time.DateOnly))
-	w.AddIf(now.BoardLead() > 24*time.Hour, message.WarnClocksDisagree,
+	w.AddIf(now.BoardLead().Abs() > 24*time.Hour, message.WarnClocksDisagree,
 		"The host says that it is %s, and the board's clock %s. Documents that expire between the two are referred.",
 		now.Time.Format(time.DateOnly), now.Time.Add(now.BoardLead()).Format(time.DateOnly))
 	w.AddIf(!now.Believed() && !full && extent.Bytes > m.Config.Journal.MaxBytes(), message.WarnJournalOvergrown,

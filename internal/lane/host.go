@@ -46,8 +46,8 @@ func (l Host) decide(outcome message.Outcome) error {
 		return console.ErrStillOpen
 	}
 	stored, err := l.recorder.find(outcome.Crossing)
-	waits := l.status.Mode == message.Waiting && l.status.Crossing == outcome.Crossing
-	if errors.Is(err, console.ErrUnknownCrossing) && (waits || l.recorder.referrals.Documents(outcome.Crossing) != nil) {
+	_, referred := l.recorder.referrals.Documents(outcome.Crossing)
+	if errors.Is(err, console.ErrUnknownCrossing) && (referred || l.status.Mode == message.Waiting && l.status.Crossing == outcome.Crossing) {
 		err = nil // Its summary was erased before anyone had decided.
 	}
 	switch {
@@ -61,12 +61,8 @@ func (l Host) decide(outcome message.Outcome) error {
 	if _, err := l.journal.AppendOutcome(outcome, message.Evidence{}); err != nil {
 		return err
 	}
-	if outcome.Decision != message.Refused {
-		l.recorder.referrals.Decided(outcome.Crossing)
-	} else if ended := l.recorder.findEnded(outcome.Crossing); ended != nil {
-		l.recorder.referrals.Refused(outcome.Crossing, ended.documents, l.recorder.moment())
-		l.documents.invalidate()
-	}
+	l.recorder.decided(outcome)
+	l.documents.invalidate()
 	l.saveOrHold()
 	l.observe(l.now, booth.Attended{Crossing: outcome.Crossing})
 	l.announce()

@@ -275,6 +275,35 @@ func TestALateFailureThatNoDiskTookHandsTheNextStartToAnOfficer(t *testing.T) {
 	}
 }
 
+func TestARefusalAfterARestartIsRemembered(t *testing.T) {
+	for _, portrait := range [][]byte{nil, otherPortrait} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		path := k.cross("", portrait)
+		k.Button(k.clock)
+		k.stop()
+		k = startKiosk(t, k.dir, "", agent.Options{})
+		call[console.Crossing](k, "POST "+path+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused, Correction: true})
+		k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+	}
+}
+
+func TestALotThatTheListLacksHandsTheNextStartToAnOfficer(t *testing.T) {
+	for _, deleted := range []bool{false, true} {
+		k := startKiosk(t, t.TempDir(), "screening: {random_referrals: 1}", agent.Options{})
+		path, lose := k.begin(""), func() { must(t, os.Remove(filepath.Join(k.config.StateDir, "referrals.json"))) }
+		if !deleted {
+			lose = k.blockReferrals()
+		}
+		k.handIn(path)
+		k.pass(10 * time.Second)
+		k.stop()
+		lose()
+		if state, _ := startKiosk(t, k.dir, "", agent.Options{}).Watch(); state.Mode != message.Manual {
+			t.Errorf("state %+v", state)
+		}
+	}
+}
+
 func TestAMissingMemoryOfReferralsMattersOnlyAfterAReferral(t *testing.T) {
 	for portrait, want := range map[string]message.Mode{string(ownPortrait): message.Idle, string(otherPortrait): message.Manual} {
 		k := startKiosk(t, t.TempDir(), "", agent.Options{})

@@ -30,11 +30,12 @@ type recorder struct {
 	manual    manualFile
 	onStored  func(message.Header, *message.Summary)
 
-	records  []*booth.Record
-	alerts   []message.Alert
-	noted    booth.NoteVersion
-	lastNote string           // so that a failing disk is not given the same again at each tick
-	ended    []*endedCrossing // the latest
+	records        []*booth.Record
+	alerts         []message.Alert
+	noted          booth.NoteVersion
+	lastNote       string // so that a failing disk is not given the same again at each tick
+	unsavedRefusal bool
+	ended          []*endedCrossing // the latest
 
 	summaries map[message.Recommendation]uint64 // since the start
 	spent     time.Duration                     // by their travellers
@@ -53,14 +54,14 @@ func newRecorder(stateDir string, j *journal.Journal, volatile bool, onStored fu
 	r.referrals, err = referral.Open(filepath.Join(stateDir, "referrals.json"), write, r.moment())
 	switch {
 	case errors.Is(err, referral.ErrDamaged), errors.Is(err, fs.ErrNotExist) && r.referredLately():
-		r.handOver("The list of undecided referrals was damaged or missing")
+		r.handOver("The list of referrals was damaged or missing")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	}
 	return r, nil
 }
 
-const handOverAdvice = ", so the booth would not know a traveller who tries again. Deal with the referrals of the last 24 hours, and put it back in service."
+const handOverAdvice = ", so a traveller who tries again might not be known. Deal with the referrals of the last 24 hours, and put the booth back in service."
 
 // handOver switches to manual, because something adverse cannot be tied to a document.
 func (r *recorder) handOver(cause string) {
@@ -68,20 +69,22 @@ func (r *recorder) handOver(cause string) {
 	r.alert(message.Alert{Code: "manual", Text: r.manual.why})
 }
 
-// referredLately reports whether the journal ends with a referral that the list of
-// undecided ones should hold. Records of format 1 list no proofs, and had no such list.
+// referredLately reports whether the journal ends with a referral or a refusal that the
+// list should hold. Records of format 1 name no proofs, and had no such list.
 func (r *recorder) referredLately() bool {
 	const depth = 200
 	recent, _ := journal.LatestCrossings(r.journal.Log, depth)
-	undecided, since := map[string]bool{}, r.journal.Clock().Now().Time.Add(-referral.Memory)
+	stands, since := map[string]bool{}, r.journal.Clock().Now().Time.Add(-referral.Memory)
 	for _, record := range recent {
-		if s := record.Summary; record.Outcome != nil {
-			delete(undecided, record.Outcome.Crossing)
-		} else if s != nil && record.Time.After(since) && slices.Contains(slices.Collect(maps.Values(s.Proofs)), message.ProofRefuted) {
-			undecided[s.Crossing] = true
+		if s, o := record.Summary, record.Outcome; s != nil && len(s.Proofs) > 0 && record.Time.After(since) {
+			stands[s.Crossing] = booth.ByLot(s) || slices.Contains(slices.Collect(maps.Values(s.Proofs)), message.ProofRefuted)
+		} else if o != nil {
+			if _, known := stands[o.Crossing]; known {
+				stands[o.Crossing] = o.Decision == message.Refused
+			}
 		}
 	}
-	return len(undecided) > 0
+	return slices.Contains(slices.Collect(maps.Values(stands)), true)
 }
 
 func (r *recorder) moment() referral.Moment {
@@ -98,6 +101,21 @@ func (r *recorder) add(record *booth.Record) {
 	r.records = append(r.records, record)
 }
 
+// decided ends a referral, unless the officer has turned the traveller back.
+func (r *recorder) decided(outcome message.Outcome) {
+	if outcome.Decision != message.Refused {
+		r.referrals.Clear(outcome.Crossing)
+		return
+	}
+	ended := r.findEnded(outcome.Crossing)
+	for _, d := range ended.documents {
+		r.referrals.Hold(ended.id, booth.Document{Key: d.Key}, true, r.moment())
+	}
+	if r.unsavedRefusal = true; ended.identified && len(ended.documents) == 0 {
+		r.handOver("The traveller of crossing " + ended.id + " was refused, and their document is no longer known")
+	}
+}
+
 // maxUnsavedAlerts bounds the alerts that wait for a failing disk.
 const maxUnsavedAlerts = 64
 
@@ -109,10 +127,12 @@ func (r *recorder) alert(alert message.Alert) {
 // start finds it in the note, or else begins in manual.
 func (r *recorder) save() error {
 	err := r.write()
-	// Neither the note nor the manual switch needs room on the disk.
-	lost := slices.ContainsFunc(r.alerts, func(a message.Alert) bool { return a.Code == string(booth.LateFinding) })
+	// Neither the note nor the manual switch needs room on the disk. A note holds
+	// one crossing's refutations, and no lot.
+	lost := r.unsavedRefusal
 	for i, record := range r.records {
-		if record.Adverse() && (i > 0 || record.Evidence.Cause == booth.LateFinding || r.setNote(record.Note(), true) != nil) {
+		noted := i == 0 && record.Evidence.Cause != booth.LateFinding && record.Evidence.Findings.Refuted != 0
+		if record.Adverse() && (!noted || r.setNote(record.Note(), true) != nil) {
 			lost = true
 		}
 	}
@@ -125,6 +145,7 @@ func (r *recorder) write() error {
 	if err := cmp.Or(r.manual.save(), r.referrals.Save()); err != nil {
 		return err
 	}
+	r.unsavedRefusal = false
 	for len(r.records) > 0 {
 		summary := &r.records[0].Summary
 		data, err := json.Marshal(&r.records[0].Evidence)

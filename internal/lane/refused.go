@@ -1,7 +1,6 @@
 package lane
 
 import (
-	"fmt"
 	"slices"
 
 	"example.org/edge-agent/frame"
@@ -15,20 +14,19 @@ import (
 func (l Host) Salvage(r console.Remains) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	in := booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive}
-	l.takeRefused(in, r.Zone)
+	l.takeRefused(booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive}, r.Zone)
 }
 
 func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
-	if l.step(l.now, in) == nil {
-		l.keepZone(in.Scan.Key, zone, false)
-		return
-	}
-	if in.Scan.Crossing == "" && l.status.Mode == message.Waiting {
-		in.Scan.Crossing = l.status.Crossing // The booth's own reader has read it.
-	}
-	if in.Scan.Crossing != "" && (in.Adverse(nil) || in.Scan.Results.Chip == judge.Unreadable) {
-		l.reportLate(in)
+	switch scan := &in.Scan; {
+	case l.step(l.now, in) == nil:
+		l.keepZone(scan.Key, zone, false)
+	case scan.Crossing != "":
+		l.takeLate(in)
+	case l.status.Mode == message.Waiting && !l.recorder.findEnded(l.status.Crossing).identified:
+		// The booth's reader has read what it could not before. Any other document
+		// may be the next traveller's.
+		l.joinReferral(l.recorder.findEnded(l.status.Crossing), scan)
 	}
 }
 
@@ -36,68 +34,91 @@ func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
 type endedCrossing struct {
 	id, transaction, reference string
 	refuted                    judge.Refutations
+	identified                 bool             // a document of it was read correctly
 	documents                  []booth.Document // which the journal does not hold
-	forgotten                  bool             // it had documents, and the booth no longer knows which
 }
 
-// keptEnded is how many stay in memory.
-const keptEnded = 16
+func (e *endedCrossing) has(key booth.DocumentKey) bool {
+	return slices.ContainsFunc(e.documents, func(d booth.Document) bool { return d.Key == key })
+}
+
+// keptEnded is how many stay in memory. Only referrals' documents outlast a restart.
+const keptEnded = 256
 
 func (r *recorder) keepEnded(record *booth.Record) *endedCrossing {
-	s := &record.Summary
-	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, record.Evidence.Findings.Refuted, record.Documents, len(record.Documents) == 0 && record.Evidence.Findings.Document.CheckDigits == judge.Passed}
+	s, f := &record.Summary, &record.Evidence.Findings
+	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, f.Refuted, f.Document.CheckDigits == judge.Passed, record.Documents}
 	r.ended = append(r.ended[max(0, len(r.ended)+1-keptEnded):], ended)
 	return ended
 }
 
-// findEnded returns nil for a crossing that the booth does not know.
+// findEnded returns what is still known of a crossing, which may be only its id.
 func (r *recorder) findEnded(id string) *endedCrossing {
 	if i := slices.IndexFunc(r.ended, func(e *endedCrossing) bool { return e.id == id }); i >= 0 {
 		return r.ended[i]
 	}
-	stored, err := r.find(id)
-	if documents := r.referrals.Documents(id); err != nil && documents == nil {
-		return nil
-	} else if err != nil { // It was erased.
-		return r.keepEnded(&booth.Record{Summary: message.Summary{Crossing: id}, Documents: documents})
+	record := booth.Record{Summary: message.Summary{Crossing: id}}
+	if stored, err := r.find(id); err == nil {
+		record.Summary = *stored.Summary.Summary
+		record.Evidence, _ = booth.ParseEvidence(stored.Evidence.Data) // Without it, every report is news.
 	}
-	evidence, _ := booth.ParseEvidence(stored.Evidence.Data) // Without it, every report is news.
-	return r.keepEnded(&booth.Record{Summary: *stored.Summary.Summary, Evidence: evidence, Documents: r.referrals.Documents(id)})
+	record.Documents, _ = r.referrals.Documents(id)
+	return r.keepEnded(&record)
 }
 
-// reportLate brings before an officer a failure that came after its crossing had
-// ended. A summary cannot be changed, so unless that crossing still awaits a
-// decision, the failure gets a record of its own.
-func (l *Lane) reportLate(in booth.Refused) {
-	id := in.Scan.Crossing
-	ended := l.recorder.findEnded(id)
-	if ended == nil {
+// takeLate takes a call that came after its crossing had ended. A summary cannot be
+// changed, so anything adverse gets a record of its own.
+func (l *Lane) takeLate(in booth.Refused) {
+	scan, chipOwed := &in.Scan, in.Scan.Results.Chip == judge.Unreadable
+	if scan.Key == 0 && !in.Adverse() && !chipOwed || message.CheckName(scan.Crossing) != nil {
 		return
+	}
+	ended := l.recorder.findEnded(scan.Crossing)
+	if ended.has(scan.Key) {
+		scan.Lookup.History = judge.NotReferred // That is this crossing's own doing, or was judged in it.
+	}
+	late := l.booth.Late(in, ended.transaction, ended.reference, ended.documents)
+	refuted := late.Evidence.Findings.Refuted
+	news := in.Adverse() && (refuted&^ended.refuted != 0 || len(late.Documents) > len(ended.documents))
+	if (news || chipOwed) && ended.identified && len(late.Documents) == 0 {
+		l.recorder.handOver("The kiosk reported a fault in crossing " + ended.id + ", whose document is no longer known")
 	}
 	l.documents.invalidate() // The same document may be in the open crossing.
-	late := l.booth.Late(in, ended.transaction, ended.reference, ended.documents)
-	if !in.Adverse(ended.documents) { // Only a chip is owed.
-		l.recorder.referrals.Add(&booth.Record{Summary: message.Summary{Crossing: id}, Documents: late.Documents}, l.recorder.moment())
-		l.saveOrHold()
+	if news {
+		ended.refuted, ended.documents = ended.refuted|refuted, late.Documents
+		l.referLate(late, ended.id)
 		return
 	}
-	refuted := late.Evidence.Findings.Refuted
-	if refuted&^ended.refuted == 0 && len(late.Documents) == len(ended.documents) {
-		return // The call is a repeat.
+	for _, d := range late.Documents {
+		if chipOwed && d.ChipOwed {
+			l.recorder.referrals.Hold(ended.id, d, false, l.recorder.moment())
+		}
 	}
-	ended.refuted, ended.documents = ended.refuted|refuted, late.Documents
-	if ended.forgotten && in.Scan.Key == 0 {
-		l.recorder.handOver("The kiosk reported a failure in crossing " + id + ", whose document is no longer known")
-	}
-	stored, err := l.recorder.find(id)
-	if err != nil || stored.Summary.Summary.Recommendation != message.Refer || len(stored.Outcomes) > 0 {
-		l.record(late)
-		l.observe(l.now, booth.Referred{Crossing: late.Summary.Crossing})
+	l.joinReferral(ended, scan)
+}
+
+// referLate stores a late finding's record. Its traveller waits for an officer, unless
+// the booth has turned to someone else.
+func (l *Lane) referLate(late *booth.Record, original string) {
+	shown := l.result
+	elsewhere := l.status.Prompt.Code != "" && shown != nil && shown.Crossing != original
+	if l.record(late); elsewhere {
+		l.result = shown
+		l.announce()
 	} else {
-		late.Summary.Crossing = id
-		l.recorder.referrals.Add(late, l.recorder.moment())
-		text := fmt.Sprintf("After crossing %s had been referred, the kiosk reported more. %s", id, late.Summary.Reasons[0].Text)
-		l.recorder.alert(message.Alert{Code: string(booth.LateFinding), Text: text})
-		l.saveOrHold()
+		l.observe(l.now, booth.Referred{Crossing: late.Summary.Crossing})
+		l.announce()
 	}
+}
+
+// joinReferral adds a document that was read too late to a referral that still stands.
+func (l *Lane) joinReferral(ended *endedCrossing, scan *booth.Scan) {
+	known, referred := l.recorder.referrals.Documents(ended.id)
+	stands := referred || known == nil && ended.refuted != 0 && l.status.Mode == message.Waiting && l.status.Crossing == ended.id
+	if stands && scan.Results.CheckDigits == judge.Passed && !ended.has(scan.Key) {
+		d := booth.Document{Key: scan.Key}
+		ended.documents, ended.identified = append(ended.documents, d), true
+		l.recorder.referrals.Hold(ended.id, d, true, l.recorder.moment())
+	}
+	l.saveOrHold()
 }

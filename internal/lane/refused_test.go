@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -88,14 +89,64 @@ func TestAFailureAfterAProceedGetsARecordOfItsOwn(t *testing.T) {
 	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
 }
 
-func TestAFailureAfterAReferralIsAddedToIt(t *testing.T) {
+func TestAFailureAfterAReferralReachesTheOfficerOnce(t *testing.T) {
 	k := startKiosk(t, t.TempDir(), "", agent.Options{})
 	path := k.open()
 	call[console.State](k, "POST "+path+"/end", nothing{})
-	k.handIn(path, chip("failed"))
-	if recent := call[[]console.Crossing](k, "GET /v1/crossings", nothing{}); len(recent) != 1 || k.Remote.Status().Seq != 2 {
-		t.Errorf("%d summaries in %d records; want one, and an alert", len(recent), k.Remote.Status().Seq)
+	for range 2 {
+		k.handIn(path, chip("failed"))
 	}
+	call[console.Crossing](k, "POST "+path+"/decision", cleared)
+	state, _ := k.Watch()
+	k.expect("/v1/crossings/"+state.Crossing, message.Refer, "chip_failed", "late_finding")
+	if recent := call[[]console.Crossing](k, "GET /v1/crossings", nothing{}); len(recent) != 2 {
+		t.Errorf("%d summaries, want 2", len(recent))
+	}
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestALateFailureDisplacesNoOtherTraveller(t *testing.T) {
+	for _, portrait := range [][]byte{ownPortrait, otherPortrait} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		first, second := k.cross("", ownPortrait), k.open()
+		k.handIn(second, zone(func(d *frame.Document) { d.Number = "SECOND" }), portraitOf(portrait))
+		k.pass(3 * time.Second)
+		for state, _ := k.Watch(); state.Result == nil; state, _ = k.Watch() {
+			k.pass(time.Second)
+		}
+		before, _ := k.Watch()
+		k.refused("POST "+first+"/liveness", `{"verdict": "failed"}`, "not_open", "")
+		if after, _ := k.Watch(); !reflect.DeepEqual(before, after) {
+			t.Errorf("from %+v to %+v", before, after)
+		}
+		k.Button(k.clock)
+		k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+	}
+}
+
+func TestARescanJoinsTheReferralOfAMisreadDocument(t *testing.T) {
+	for _, byHost := range []bool{true, false} {
+		k := startKiosk(t, t.TempDir(), "", agent.Options{})
+		path := k.open()
+		k.send("POST "+path+"/liveness", `{"verdict": "failed"}`)
+		k.handIn(path, zone(func(d *frame.Document) { d.Number, d.Checked = "MISREAD", false }))
+		if k.expect(path, message.Refer); byHost {
+			k.handIn(path)
+		} else {
+			k.Document(&passport)
+		}
+		k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+	}
+}
+
+func TestClearingOneTravellerClearsNoOtherWhoUsedTheReader(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	k.cross("", otherPortrait)
+	path := k.open()
+	k.handIn(path, zone(func(d *frame.Document) { d.Number = "SECOND" }), chip("failed"))
+	k.expect(path, message.Refer)
+	k.Document(&passport)
+	k.Button(k.clock)
 	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
 }
 

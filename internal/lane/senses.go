@@ -154,17 +154,18 @@ func (s *senses) setPortrait(image []byte, age time.Duration) (bool, error) {
 func (s *senses) searches() bool { return s.equipment.Watchlist == judge.ListLoaded }
 
 // furtherPortrait looks on the watchlist for the portrait of a further document, and
-// reports whether it shows someone other than the traveller. Only where there is a
+// reports whether it may show someone other than the traveller. Only where there is a
 // list does it matter if it cannot be used.
 func (s *senses) furtherPortrait(image []byte, age time.Duration, err error) (otherFace bool, _ error) {
-	var match perception.Observation[perception.LogRatio]
 	if err == nil && len(image) > 0 && s.faces != nil {
+		var match perception.Observation[perception.LogRatio]
 		match, err = s.faces.FurtherPortrait(image, age)
+		otherFace = err == nil && (!match.Known() || match.Value < 0)
 	}
 	if !s.searches() {
 		err = nil
 	}
-	return match.Known() && match.Value < 0, err
+	return otherFace, err
 }
 
 // verdicts adds to the camera's report what rests on calibration and on the

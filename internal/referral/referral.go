@@ -1,5 +1,5 @@
-// Package referral remembers the documents whose referral no officer has decided,
-// so that a second try cannot undo it.
+// Package referral remembers the documents that were referred in the last day, so that
+// a second try cannot undo a referral that no officer has cleared.
 //
 // A [Store] is one small file. It names a document only by a hash under a key of
 // its own, so it works at a site without a reference key, and holds nothing that
@@ -23,10 +23,11 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/booth"
 	"example.org/edge-agent/internal/booth/judge"
+	"example.org/edge-agent/uplink/message"
 )
 
 const (
-	// Memory is how long an undecided referral is remembered.
+	// Memory is how long a referral is remembered.
 	Memory = 24 * time.Hour
 	// maxEntries is more than a lane can refer in a day.
 	maxEntries = 10_000
@@ -51,8 +52,8 @@ func (m Moment) lapsed(now Moment) bool {
 // entry is one document of one crossing.
 type entry struct {
 	booth.Document
-	Referred bool `json:"referred,omitempty"` // or else only its chip is owed
-	// Crossings begins with its own. A decision on any of them ends the entry.
+	Referred bool `json:"referred,omitempty"` // on a second try too
+	// Crossings begins with its own. Clearing any of them clears the entry.
 	Crossings []string `json:"crossings"`
 	Since     Moment   `json:"since"`
 }
@@ -86,7 +87,7 @@ func Open(path string, write func(path string, content []byte) error, now Moment
 	if s.Format > format {
 		return nil, fmt.Errorf("%s: written in a newer format; upgrade edge-agent", path)
 	}
-	if err == nil && len(s.Key) == keySize {
+	if err == nil && len(s.Key) == keySize && !slices.ContainsFunc(s.Entries, func(e entry) bool { return len(e.Crossings) == 0 }) {
 		for i := range s.Entries { // Running time starts again with a new journal.
 			s.Entries[i].Since.Running = min(s.Entries[i].Since.Running, now.Running)
 		}
@@ -122,51 +123,62 @@ func (s *Store) Find(key booth.DocumentKey, now Moment) (history judge.History, 
 	return history, chipOwed
 }
 
-// Add remembers what a crossing's record holds against its documents. Adding it
-// again changes nothing.
+// Add remembers the documents of a referral, and what any record holds against its
+// documents. Adding it again changes nothing.
 func (s *Store) Add(r *booth.Record, now Moment) {
 	// A second try that adds nothing is settled with the first, and does not prolong it.
 	adverse := r.Adverse() && !r.Evidence.Findings.Refuted.Only(judge.EarlierReferral)
 	id := r.Summary.Crossing
 	for _, d := range r.Documents {
-		known := false
 		for i := range s.Entries {
-			switch e := &s.Entries[i]; {
-			case e.Key != d.Key:
-			case slices.Contains(e.Crossings, id):
-				known = known || e.Crossings[0] == id && (e.Referred || !adverse)
-			case e.Referred && r.Adverse():
+			if e := &s.Entries[i]; e.Key == d.Key && e.Referred && r.Adverse() && !slices.Contains(e.Crossings, id) {
 				e.Crossings, s.unsaved = append(e.Crossings[:min(len(e.Crossings), maxRetries)], id), true
 			}
 		}
-		if !known && (adverse || d.ChipOwed) {
-			s.add(entry{booth.Document{Key: d.Key, ChipOwed: d.ChipOwed}, adverse, []string{id}, now})
+		if adverse || d.ChipOwed || r.Summary.Recommendation == message.Refer {
+			s.Hold(id, d, adverse, now)
 		}
 	}
 }
 
-// Decided forgets what an officer has now dealt with.
-func (s *Store) Decided(crossing string) {
-	s.remove(func(e entry) bool { return slices.Contains(e.Crossings, crossing) })
+// Hold remembers one document of a crossing, and that it is referred if it is.
+func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Moment) {
+	i := slices.IndexFunc(s.Entries, func(e entry) bool { return e.Key == d.Key && e.Crossings[0] == crossing })
+	if i < 0 {
+		if len(s.Entries) >= maxEntries { // The oldest goes that holds nothing against anyone, or else the oldest.
+			spare := max(slices.IndexFunc(s.Entries, func(e entry) bool { return !e.Referred }), 0)
+			s.Entries = slices.Delete(s.Entries, spare, spare+1)
+		}
+		i, s.Entries, s.unsaved = len(s.Entries), append(s.Entries, entry{Document: booth.Document{Key: d.Key}, Crossings: []string{crossing}, Since: now}), true
+	}
+	e := &s.Entries[i]
+	if referred && !e.Referred {
+		e.Referred, e.Since, s.unsaved = true, now, true
+	}
+	if d.ChipOwed && !e.ChipOwed {
+		e.ChipOwed, s.unsaved = true, true
+	}
 }
 
-// Refused remembers the documents of a traveller whom an officer has turned back.
-func (s *Store) Refused(crossing string, documents []booth.Document, now Moment) {
-	for _, d := range documents {
-		if history, _ := s.Find(d.Key, now); history != judge.Referred {
-			s.add(entry{booth.Document{Key: d.Key}, true, []string{crossing}, now})
+// Clear holds nothing more against the documents that an officer has dealt with. They
+// stay known, since the decision may yet be corrected.
+func (s *Store) Clear(crossing string) {
+	for i := range s.Entries {
+		if e := &s.Entries[i]; (e.Referred || e.ChipOwed) && slices.Contains(e.Crossings, crossing) {
+			e.Referred, e.ChipOwed, s.unsaved = false, false, true
 		}
 	}
 }
 
-// Documents returns those that are remembered for a crossing's referral.
-func (s *Store) Documents(crossing string) (documents []booth.Document) {
+// Documents returns those of a crossing, and whether any is still referred for it.
+func (s *Store) Documents(crossing string) (documents []booth.Document, referred bool) {
 	for _, e := range s.Entries {
-		if e.Referred && slices.Contains(e.Crossings, crossing) {
+		if e.Crossings[0] == crossing {
 			documents = append(documents, e.Document)
 		}
+		referred = referred || e.Referred && slices.Contains(e.Crossings, crossing)
 	}
-	return documents
+	return documents, referred
 }
 
 // Latest returns the crossing that was referred last, if any, and for how long the
@@ -180,16 +192,10 @@ func (s *Store) Latest(now Moment) (crossing string, age time.Duration) {
 	return "", 0
 }
 
-func (s *Store) add(e entry) {
-	s.Entries, s.unsaved = append(s.Entries[max(0, len(s.Entries)+1-maxEntries):], e), true
-}
-
 // Expire forgets what has lapsed.
-func (s *Store) Expire(now Moment) { s.remove(func(e entry) bool { return e.Since.lapsed(now) }) }
-
-func (s *Store) remove(gone func(entry) bool) {
+func (s *Store) Expire(now Moment) {
 	n := len(s.Entries)
-	s.Entries = slices.DeleteFunc(s.Entries, gone)
+	s.Entries = slices.DeleteFunc(s.Entries, func(e entry) bool { return e.Since.lapsed(now) })
 	s.unsaved = s.unsaved || len(s.Entries) < n
 }
 

@@ -67,7 +67,7 @@ var (
 	WarnJournalOvergrown = warningKind("journal_filling", Degraded, inText, "Set the time before the disk fills.")
 	WarnDiskLow          = warningKind("disk_low", Degraded, inText, "Free some space, or lower journal.max_mib.")
 	WarnClock            = warningKind("clock_unknown", Critical, inText, "Set it from the console or the host program, or give the board NTP.")
-	WarnClocksDisagree   = warningKind("clocks_disagree", Degraded, inText, "Put right the board's clock or the host's, whichever is wrong.")
+	WarnClocksDisagree   = warningKind("clocks_disagree", Degraded, inText, "Put right the board's clock or the host's, whichever is wrong. If the board has no clock and the host is now right, restart the service.")
 
 	WarnNoBroker    = warningKind("broker_unconfigured", Degraded, inText, "Set broker.url.")
 	WarnUnreachable = warningKind("broker_unreachable", Degraded, notInText,

@@ -339,13 +339,15 @@ func (w *world) scanned(crossing string, s scan, call func() bool) {
 // late demands that a failure after a crossing's end still reaches an officer.
 func (w *world) late(crossing string, failed bool) {
 	v := w.visits[crossing]
+	wasReferred := v.advice == message.Refer
 	referred := slices.ContainsFunc(w.summaries, func(s *message.Summary) bool { return s.Recommendation == message.Refer })
 	if failed && v.advice != message.Refer && !referred && !v.erased {
 		w.check(errors.New("a late failure goes unreferred"))
 	} else if failed {
 		v.advice = message.Refer
 	}
-	if failed && v.killed == w.killed { // After a restart the booth goes to manual instead.
+	// After a restart the booth goes to manual instead. A second failure may repeat what an officer has cleared.
+	if failed && v.killed == w.killed && !wasReferred {
 		w.remember(v, crossing, true)
 	}
 	w.settle()
