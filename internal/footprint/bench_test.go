@@ -83,11 +83,15 @@ func simulated(b *testing.B, compressed bool) Scene {
 		s.Portrait, err = os.ReadFile(testenv.RefData(b, "faces", "london", "smiling", "001.jpg"))
 		check(b, err)
 	}
-	if s.Picture = toYUYV(face); compressed {
-		var file bytes.Buffer
-		check(b, jpeg.Encode(&file, face, &jpeg.Options{Quality: 90}))
-		s.Picture = frame.Picture{Data: file.Bytes()}
+	encode := toYUYV
+	if compressed {
+		encode = func(m *image.RGBA) frame.Picture {
+			var file bytes.Buffer
+			check(b, jpeg.Encode(&file, m, &jpeg.Options{Quality: 90}))
+			return frame.Picture{Data: file.Bytes()}
+		}
 	}
+	s.Picture, s.Shifted = encode(face), encode(shifted(face))
 	return s
 }
 
@@ -159,6 +163,7 @@ func report(b *testing.B, f *Figures) {
 	for unit, value := range map[string]float64{
 		"ns/op": 0, "peak-MB": float64(f.Memory), "empty-%cpu": float64(f.Empty), "crossing-%cpu": float64(f.Crossing),
 		"p50-ms": milliseconds(f.Delay(50)), "p99-ms": milliseconds(f.Delay(99)), "crossings": float64(len(f.Delays)), "dropped": float64(dropped),
+		"matched": float64(f.Matched),
 	} {
 		b.ReportMetric(value, unit)
 	}

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"time"
 
+	"example.org/edge-agent/drivers/document"
+	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/uplink/message"
 )
 
 const (
-	specimen = "P<UTOSPECIMEN<<TRAVELLER<<<<<<<<<<<<<<<<<<<<\nL898902C36UTO7408122<6804152<<<<<<<<<<<<<<<8"
-
 	callTimeout = 20 * time.Second
 	// A crossing of the rush lasts up to longestStay, so that its end falls
 	// anywhere in the sensors' work. One in documentEvery has a document.
@@ -37,7 +37,8 @@ type host struct {
 	portrait  []byte
 	summaries <-chan Arrival
 
-	matched int
+	documents int // handed in so far
+	matched   int
 }
 
 // call makes a call to the local API, and returns the body of a successful answer.
@@ -87,9 +88,18 @@ func (h *host) tell(ctx context.Context, crossing, action string, request any) e
 func (h *host) begin(ctx context.Context, withDocument bool) (crossing string, err error) {
 	state, err := h.post(ctx, "crossings", console.BeginRequest{})
 	if err == nil && withDocument {
-		err = h.tell(ctx, state.Crossing, "document", console.DocumentRequest{MRZ: specimen, Chip: "passed", SecurityFeatures: "passed", Portrait: h.portrait})
+		err = h.tell(ctx, state.Crossing, "document", console.DocumentRequest{MRZ: h.newPassport(), Chip: "passed", SecurityFeatures: "passed", Portrait: h.portrait})
 	}
 	return state.Crossing, err
+}
+
+// newPassport returns the zone of a document that the booth has not seen. One that
+// had been referred would be referred again at once, with no crossing to measure.
+func (h *host) newPassport() string {
+	h.documents++
+	return document.FormatMRZ(frame.Document{
+		Code: "P", Issuer: "UTO", Number: fmt.Sprintf("B%08d", h.documents), Birth: "740812", Expiry: "680415", Checked: true,
+	})
 }
 
 // screen takes travellers through for a time, and plays each prompt at once.

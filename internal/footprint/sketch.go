@@ -21,7 +21,7 @@ func Sketch() Scene {
 	var portrait bytes.Buffer
 	_ = jpeg.Encode(&portrait, face, nil) // A buffer cannot fail.
 	s := sketch{rand.NewPCG(1, 1)}
-	return Scene{Sound: s.sound, Heat: s.heat, Echo: s.echo, Picture: toYUYV(face), Portrait: portrait.Bytes()}
+	return Scene{Sound: s.sound, Heat: s.heat, Echo: s.echo, Picture: toYUYV(face), Shifted: toYUYV(shifted(face)), Portrait: portrait.Bytes()}
 }
 
 type sketch struct{ random *rand.PCG }

@@ -5,10 +5,12 @@ import (
 	"testing"
 	"time"
 
+	"example.org/edge-agent/drivers/camera"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/facefiles"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/face"
+	"example.org/edge-agent/perception/face/weights"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
 	"example.org/edge-agent/perception/voice"
@@ -31,6 +33,25 @@ func TestTheSketchedFaceMatchesItsPortrait(t *testing.T) {
 	}
 	if report := analyser.Report(); report.Match.Value < analyser.MatchThreshold() || report.Fault != "" {
 		t.Errorf("%+v", report)
+	}
+}
+
+// A face that is taken for a frozen frame or a print ends its crossing early.
+func TestTheSketchedFaceStaysLiveThroughACrossing(t *testing.T) {
+	options, err := facefiles.Open(facefiles.Paths{Weights: testenv.Weights(t, weights.AttackNearFile, weights.AttackWideFile)})
+	check(t, err)
+	analyser, err := face.New(options)
+	check(t, err)
+	s := Sketch()
+	analyser.Begin()
+	for n := range int(4 * camera.DefaultFPS) {
+		picture := [...]frame.Picture{s.Picture, s.Shifted}[poseAt(n)]
+		picture.Time = frame.Seconds(float64(n) / float64(camera.DefaultFPS))
+		_, _, err = analyser.Analyse(&picture)
+		check(t, err)
+	}
+	if live := analyser.Report().Live; !live.Value {
+		t.Errorf("%+v", live)
 	}
 }
 
