@@ -11,8 +11,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/voice/synth"
 )
@@ -41,12 +40,12 @@ func visit[F frame.Frame](d workdir, file recording.Writer[F], seconds int, rate
 
 // heat writes thermal.npz, as from a Lepton 3.5.
 func (d workdir) heat(seconds int) {
-	visit(d, thermal.NewWriter(d.path("thermal.npz")), seconds, 8.7, scene.New(scene.Options{}).Render)
+	visit(d, thermal.NewWriter(d.path("thermal.npz")), seconds, 8.7, render.NewThermal(render.ThermalOptions{}).Render)
 }
 
 // radar writes radar.npz, at 20 frames a second.
 func (d workdir) radar(seconds int) {
-	visit(d, uwb.NewWriter(d.path("radar.npz")), seconds, 20, echo.New(echo.Options{Far: 5}).Render)
+	visit(d, uwb.NewWriter(d.path("radar.npz")), seconds, 20, render.NewRadar(render.RadarOptions{Far: 5}).Render)
 }
 
 // radarTrial writes recordings of people who stand, with an object and without.
@@ -56,7 +55,7 @@ func (d workdir) radarTrial(people int) {
 		if i%2 == 0 {
 			person.Object, folder = body.Concealed(d.rng), "carrying"
 		}
-		radar, file := echo.New(echo.Options{Far: 1.6, Seed: uint64(i)}), uwb.NewWriter(d.path(fmt.Sprintf("%s/%d.npz", folder, i)))
+		radar, file := render.NewRadar(render.RadarOptions{Far: 1.6, Seed: uint64(i)}), uwb.NewWriter(d.path(fmt.Sprintf("%s/%d.npz", folder, i)))
 		d.check(recording.Render(file, 20, 5*time.Second, func(dst *frame.Radar, at frame.Time) { radar.Render(dst, at, []body.Person{person}) }))
 	}
 }

@@ -18,13 +18,13 @@ import (
 	"example.org/edge-agent/internal/perceive"
 	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 )
 
 // recordStanding saves five seconds of a radar much louder than the built-in
 // detector's.
 func recordStanding(t *testing.T, path string, people ...body.Person) {
-	sensor, err := echo.New(echo.Options{Far: 1.6, Gain: 40}), os.MkdirAll(filepath.Dir(path), 0o700)
+	sensor, err := render.NewRadar(render.RadarOptions{Far: 1.6, Gain: 40}), os.MkdirAll(filepath.Dir(path), 0o700)
 	draw := func(dst *frame.Radar, at frame.Time) { sensor.Render(dst, at, people) }
 	if err = errors.Join(err, recording.Render(uwb.NewWriter(path), 17, 5*time.Second, draw)); err != nil {
 		t.Fatal(err)

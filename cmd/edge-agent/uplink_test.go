@@ -18,7 +18,6 @@ import (
 	"example.org/edge-agent/configs"
 	"example.org/edge-agent/internal/console"
 	"example.org/edge-agent/internal/testenv"
-	"example.org/edge-agent/internal/testenv/contract"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -31,15 +30,15 @@ var (
 func TestKillsLoseNothing(t *testing.T) {
 	t.Parallel()
 	broker := testenv.StartMosquitto(t)
-	central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewWire(t, broker)
+	central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewProxy(t, broker)
 	p := newBoothProcess(t, t.TempDir(), fmt.Sprintf("broker: {url: %q, timeout: 2s, reconnect_spread: 20ms}", wire.URL()))
 	random := rand.New(rand.NewPCG(8, uint64(*kills)))
 	moment := func() { time.Sleep(time.Duration(random.Int64N(int64(50 * time.Millisecond)))) }
-	faults := []func(){wire.Cut, func() { wire.Swallow(true) }, broker.Restart, func() {}}
+	faults := []func(){wire.Cut, func() { wire.Blackhole(true) }, broker.Restart, func() {}}
 	var begun []string
 	durable := 0
 	for round := range *kills {
-		wire.Swallow(false)
+		wire.Blackhole(false)
 		if p.start(); round%5 == 4 {
 			moment() // perhaps while it is recovering
 			p.kill()
@@ -66,14 +65,14 @@ func TestKillsLoseNothing(t *testing.T) {
 		p.kill()
 		<-done
 	}
-	wire.Swallow(false)
+	wire.Blackhole(false)
 	p.start()
 	p.awaitReady()
 	last, err := p.cross()
 	p.check(err)
 	central.Await("/summary", last)
 
-	published, err := contract.Load("../../docs")
+	published, err := testenv.LoadContract("../../docs")
 	p.check(err)
 	var next uint64 = 1
 	summaries, repeats, cut := map[string]int{}, 0, 0

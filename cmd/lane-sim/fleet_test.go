@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.org/edge-agent/internal/sim/runner"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )
@@ -76,7 +77,7 @@ func TestAFleetSurvivesItsBroker(t *testing.T) {
 	}
 	durable := 0
 	for line := range bytes.Lines(truth) {
-		var summary truthLine
+		var summary runner.TruthLine
 		if durable++; json.Unmarshal(line, &summary) != nil || summary.Seq > arrived[summary.Journal] {
 			t.Fatalf("lost: %s", line)
 		}

@@ -1,6 +1,10 @@
 // Package console is the booth's local HTTP interface: the API that the kiosk's
 // host program drives, described in openapi.yaml, and the officer's page, which
 // uses that same API.
+//
+// The package holds no state of a crossing. [Handler] checks and decodes each request,
+// and calls the [Booth] that it is given. [Listen] makes a [Server] of that from a
+// [Config]. The bodies of requests and responses are in wire.go and maintenance.go.
 package console
 
 import (
@@ -23,7 +27,8 @@ type Booth interface {
 	// Apply gives the booth an input and returns its state afterwards.
 	Apply(booth.Input) (State, error)
 	HandIn(Document) error
-	// Salvage takes what is adverse in a call that was turned down.
+	// Salvage takes the failed checks that a rejected request reported, so that a
+	// malformed request cannot hide them.
 	Salvage(Remains)
 	Decide(message.Outcome) error
 	SetManual(manual bool, officer string) error
@@ -36,7 +41,7 @@ type Booth interface {
 	DrawNetwork(w io.Writer, crossing string) error
 	Health() message.Health
 	WriteMetrics(io.Writer)
-	Workshop
+	Maintenance
 }
 
 // Document is a scan as the host handed it in, checked and parsed.

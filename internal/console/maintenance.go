@@ -7,8 +7,8 @@ import (
 	"example.org/edge-agent/frame"
 )
 
-// Workshop is the booth as a technician reaches it.
-type Workshop interface {
+// Maintenance is the part of a [Booth] that serves the technician's page.
+type Maintenance interface {
 	SetMaintenance(on bool, technician string) error
 	// The rest return ErrNoMaintenance outside maintenance.
 	Views() (Views, error)
@@ -16,7 +16,7 @@ type Workshop interface {
 	Calibrate(CalibrationStep) error
 }
 
-// ErrNoMaintenance keeps the sensors' frames from view.
+// ErrNoMaintenance is returned for a request to see the sensors' frames outside maintenance.
 var ErrNoMaintenance = errors.New("live views show only in maintenance")
 
 // MaintenanceRequest starts or ends maintenance: PUT /v1/maintenance.
@@ -48,7 +48,7 @@ type Views struct {
 	Calibration *Calibration    `json:"calibration,omitempty"`
 }
 
-// Sighting is whom a sensor sees.
+// Sighting says whether a sensor detects someone, and where.
 type Sighting struct {
 	Present bool          `json:"present"`
 	Range   *frame.Metres `json:"range_m,omitempty"`

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// smallBody holds any usual portrait. Larger bodies take turns, to bound the memory.
+	// smallBody holds any usual portrait. Larger bodies are read one at a time, to bound the memory.
 	smallBody = 256 << 10
 	// longestTurn is how long a large body waits for another.
 	longestTurn = 3 * time.Second
@@ -27,12 +27,14 @@ const (
 
 var errUploads = fmt.Errorf("%w: another large document is still arriving", errBusy)
 
-// report serves a call that may report a failure. The booth lets nobody proceed while
-// it is being read, and if it is turned down for any reason, still hears the failure.
+// report serves a call that may carry a failed check: a document scan or a liveness
+// verdict. The booth is told when the body starts to arrive, and lets nobody proceed
+// until it has been read. If the request is rejected, for any reason, the body is still
+// searched for failures.
 func (a api) report(kind booth.Report, limit int64, take func(crossing string, body []byte) error) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		crossing := r.PathValue("id")
-		_, _ = a.Apply(booth.Receiving{Crossing: crossing, Kind: kind}) // The call itself meets any fault.
+		_, _ = a.Apply(booth.Receiving{Crossing: crossing, Kind: kind}) // Any error recurs in take.
 		var body bytes.Buffer
 		defer func() { clear(body.Bytes()) }()
 		release, err := a.read(r, &body, limit)
@@ -41,7 +43,7 @@ func (a api) report(kind booth.Report, limit int64, take func(crossing string, b
 		if err == nil {
 			err = take(crossing, body.Bytes())
 		} else {
-			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(searchTime)) // A call in this process has none.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(searchTime)) // It fails only without a connection.
 			w.Header().Set("Connection", "close")
 			rest = io.LimitReader(r.Body, searchBytes)
 		}
@@ -85,14 +87,15 @@ func (a api) read(r *http.Request, body *bytes.Buffer, limit int64) (release fun
 	return release, err
 }
 
-// Remains is what could be read of a call that was turned down.
+// Remains is what could be read of a rejected request.
 type Remains struct {
 	Document
 	NotLive bool
 }
 
-// salvage finds the zone and the verdicts in a body. Of several verdicts on one test
-// the worst counts. It reports as lost one that may have been a failure.
+// salvage finds the zone and the verdicts in a body. Of several verdicts on one check,
+// the worst counts. Lost is true if a failure may have been missed, because a verdict is
+// unreadable or the body is cut short.
 func salvage(crossing string, body io.Reader) (r Remains, lost bool) {
 	r.Crossing, r.Supplement = crossing, true
 	end := &lastByte{Reader: body}

@@ -10,46 +10,44 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
+// handler serves one route. An error that it returns is sent as a [Problem].
 type handler func(http.ResponseWriter, *http.Request) error
-
-// endpoint returns the value that answers a request, as JSON.
-type endpoint func(*http.Request) (any, error)
 
 // api serves one booth.
 type api struct {
 	Booth
-	largeBody chan struct{} // is held while one is in memory
+	largeBody chan struct{} // a semaphore: only one large body is in memory at a time
 }
 
 // routes is the whole API. A test holds openapi.yaml to it.
 func routes(b Booth) map[string]handler {
 	a := api{b, make(chan struct{}, 1)}
 	return map[string]handler{
-		"GET /v1/state":  answer(func(*http.Request) (any, error) { return a.state(), nil }),
+		"GET /v1/state":  answer(func(*http.Request) (State, error) { return a.state(), nil }),
 		"GET /v1/events": events(b),
-		"GET /v1/health": answer(func(*http.Request) (any, error) { return b.Health(), nil }),
+		"GET /v1/health": answer(func(*http.Request) (message.Health, error) { return b.Health(), nil }),
 
-		"POST /v1/crossings":                 a.drive(func() order { return new(BeginRequest) }),
-		"PUT /v1/crossings/{id}/declaration": a.drive(func() order { return new(Declaration) }),
-		"POST /v1/crossings/{id}/prompt":     a.drive(func() order { return new(PromptRequest) }),
-		"POST /v1/crossings/{id}/answer":     a.drive(func() order { return new(AnswerRequest) }),
-		"POST /v1/crossings/{id}/liveness":   a.report(booth.LivenessReport, maxBody, a.vouch),
-		"POST /v1/crossings/{id}/cancel":     a.drive(func() order { return new(cancelRequest) }),
-		"POST /v1/crossings/{id}/end":        a.drive(func() order { return new(endRequest) }),
-		"POST /v1/crossings/{id}/document":   a.report(booth.ScanReport, maxDocumentBody, a.handIn),
+		"POST /v1/crossings":                 apply[BeginRequest](b),
+		"PUT /v1/crossings/{id}/declaration": apply[Declaration](b),
+		"POST /v1/crossings/{id}/prompt":     apply[PromptRequest](b),
+		"POST /v1/crossings/{id}/answer":     apply[AnswerRequest](b),
+		"POST /v1/crossings/{id}/liveness":   a.report(booth.LivenessReport, maxBody, a.takeLiveness),
+		"POST /v1/crossings/{id}/cancel":     apply[cancelRequest](b),
+		"POST /v1/crossings/{id}/end":        apply[endRequest](b),
+		"POST /v1/crossings/{id}/document":   a.report(booth.ScanReport, maxDocumentBody, a.takeDocument),
 
-		"GET /v1/crossings":                  answer(func(*http.Request) (any, error) { return b.Recent() }),
-		"GET /v1/crossings/{id}":             answer(func(r *http.Request) (any, error) { return b.Crossing(r.PathValue("id")) }),
+		"GET /v1/crossings":                  answer(func(*http.Request) ([]Crossing, error) { return b.Recent() }),
+		"GET /v1/crossings/{id}":             answer(func(r *http.Request) (Crossing, error) { return b.Crossing(r.PathValue("id")) }),
 		"GET /v1/crossings/{id}/network.svg": picture("image/svg+xml", b.DrawNetwork),
-		"POST /v1/crossings/{id}/decision":   answer(a.decide),
+		"POST /v1/crossings/{id}/decision":   withBody(a.decide),
 
-		"PUT /v1/manual": answer(a.switchManual),
-		"PUT /v1/time":   answer(a.tellTime),
+		"PUT /v1/manual": withBody(a.setManual),
+		"PUT /v1/time":   withBody(a.setTime),
 
-		"PUT /v1/maintenance":              answer(a.switchMaintenance),
-		"GET /v1/maintenance":              answer(func(*http.Request) (any, error) { return b.Views() }),
+		"PUT /v1/maintenance":              withBody(a.setMaintenance),
+		"GET /v1/maintenance":              answer(func(*http.Request) (Views, error) { return b.Views() }),
 		"GET /v1/maintenance/picture":      picture("image/*", func(w io.Writer, _ string) error { return b.WritePicture(w) }),
-		"POST /v1/maintenance/calibration": answer(a.calibrate),
+		"POST /v1/maintenance/calibration": withBody(a.calibrate),
 
 		"GET /metrics": func(w http.ResponseWriter, _ *http.Request) error {
 			w.Header().Set("Content-Type", "text/plain; version=0.0.4")
@@ -59,9 +57,10 @@ func routes(b Booth) map[string]handler {
 	}
 }
 
-func answer(e endpoint) handler {
+// answer serves a route that responds with JSON.
+func answer[Response any](get func(*http.Request) (Response, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		body, err := e(r)
+		body, err := get(r)
 		if err == nil {
 			respond(w, http.StatusOK, body)
 		}
@@ -83,22 +82,31 @@ func picture(contentType string, write func(w io.Writer, crossing string) error)
 	}
 }
 
-// order is a request that makes one input to the booth.
-type order interface {
+// withBody is [answer] for a route that takes a JSON body. The crossing is the id in the
+// path, if it has one.
+func withBody[Request, Response any](do func(request Request, crossing string) (Response, error)) handler {
+	return answer(func(r *http.Request) (none Response, _ error) {
+		var request Request
+		if err := decode(r, &request); err != nil {
+			return none, err
+		}
+		return do(request, r.PathValue("id"))
+	})
+}
+
+// inputRequest is a request that converts to one input of the booth.
+type inputRequest interface {
 	input(crossing string) (booth.Input, error)
 }
 
-func (a api) drive(newOrder func() order) handler {
-	return answer(func(r *http.Request) (any, error) {
-		request := newOrder()
-		if err := decode(r, request); err != nil {
-			return nil, err
-		}
-		in, err := request.input(r.PathValue("id"))
+// apply serves a route that gives the booth an input, and responds with its new state.
+func apply[Request inputRequest](b Booth) handler {
+	return withBody(func(request Request, crossing string) (State, error) {
+		in, err := request.input(crossing)
 		if err != nil {
-			return nil, err
+			return State{}, err
 		}
-		return a.Apply(in)
+		return b.Apply(in)
 	})
 }
 
@@ -107,7 +115,7 @@ func (a api) state() State {
 	return state
 }
 
-func (a api) handIn(crossing string, body []byte) error {
+func (a api) takeDocument(crossing string, body []byte) error {
 	var request DocumentRequest
 	defer func() { clear(request.Portrait) }()
 	if err := parse(body, &request); err != nil {
@@ -120,7 +128,7 @@ func (a api) handIn(crossing string, body []byte) error {
 	return a.HandIn(document)
 }
 
-func (a api) vouch(crossing string, body []byte) error {
+func (a api) takeLiveness(crossing string, body []byte) error {
 	var request LivenessRequest
 	if err := parse(body, &request); err != nil {
 		return err
@@ -132,66 +140,46 @@ func (a api) vouch(crossing string, body []byte) error {
 	return err
 }
 
-func (a api) decide(r *http.Request) (any, error) {
-	var request DecisionRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
-	outcome := request.outcome(r.PathValue("id"))
+func (a api) decide(request DecisionRequest, id string) (Crossing, error) {
+	outcome := request.outcome(id)
 	if err := a.Decide(outcome); err != nil {
-		return nil, err
+		return Crossing{}, err
 	}
-	crossing, err := a.Crossing(outcome.Crossing)
+	crossing, err := a.Crossing(id)
 	if errors.Is(err, ErrUnknownCrossing) { // Its summary was erased.
-		return Crossing{Crossing: outcome.Crossing, Outcomes: []message.Outcome{outcome}}, nil
+		return Crossing{Crossing: id, Outcomes: []message.Outcome{outcome}}, nil
 	}
 	return crossing, err
 }
 
-func (a api) switchManual(r *http.Request) (any, error) {
-	var request ManualRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
+func (a api) setManual(request ManualRequest, _ string) (State, error) {
 	if err := checkSwitch("manual", request.Manual, "officer", request.Officer); err != nil {
-		return nil, err
+		return State{}, err
 	}
 	err := a.SetManual(*request.Manual, request.Officer)
 	return a.state(), err
 }
 
-func (a api) tellTime(r *http.Request) (any, error) {
-	var request TimeRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
+func (a api) setTime(request TimeRequest, _ string) (message.Health, error) {
 	err := a.SetTime(request.Time)
 	return a.Health(), err
 }
 
-func (a api) switchMaintenance(r *http.Request) (any, error) {
-	var request MaintenanceRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
+func (a api) setMaintenance(request MaintenanceRequest, _ string) (State, error) {
 	if err := checkSwitch("maintenance", request.Maintenance, "technician", request.Technician); err != nil {
-		return nil, err
+		return State{}, err
 	}
 	err := a.SetMaintenance(*request.Maintenance, request.Technician)
 	return a.state(), err
 }
 
-func (a api) calibrate(r *http.Request) (any, error) {
-	var request CalibrationRequest
-	if err := decode(r, &request); err != nil {
-		return nil, err
-	}
+func (a api) calibrate(request CalibrationRequest, _ string) (Views, error) {
 	step, err := oneOf("step", request.Step, EmptyBooth, Zone)
 	if err != nil {
-		return nil, err
+		return Views{}, err
 	}
 	if err := a.Calibrate(step); err != nil {
-		return nil, err
+		return Views{}, err
 	}
 	return a.Views()
 }

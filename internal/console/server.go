@@ -80,7 +80,7 @@ func Listen(config Config, b Booth, log *slog.Logger) (*Server, error) {
 		ErrorLog:    slog.NewLogLogger(log.Handler(), slog.LevelDebug),
 		ReadTimeout: 20 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: maxBody,
 	}}
-	s.http.Handler, s.http.ConnState = s.shedIdle(Handler(b, token)), s.count
+	s.http.Handler, s.http.ConnState = s.limitKeepAlive(Handler(b, token)), s.count
 	if config.CertFile != "" {
 		s.URL, s.http.TLSConfig = "https://", &tls.Config{GetCertificate: config.certificate}
 	}
@@ -106,7 +106,7 @@ func (s *Server) count(_ net.Conn, state http.ConnState) {
 	}
 }
 
-func (s *Server) shedIdle(next http.Handler) http.Handler {
+func (s *Server) limitKeepAlive(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.open.Load() > keptAlive {
 			w.Header().Set("Connection", "close")
@@ -153,8 +153,8 @@ func (c *Config) Token() (string, error) {
 	return token, nil
 }
 
-// lastAnswers is how long a stopping server lets the calls under way finish.
-const lastAnswers = time.Second
+// shutdownGrace is how long a stopping server lets the calls under way finish.
+const shutdownGrace = time.Second
 
 // Serve answers requests until ctx ends, which also ends the event streams.
 func (s *Server) Serve(ctx context.Context) error {
@@ -166,7 +166,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastAnswers)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if s.http.Shutdown(grace) != nil {
 		return s.http.Close()

@@ -9,7 +9,7 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// WeightsDigest lets a record cite a folder of weights. It covers each network's
+// WeightsDigest identifies a folder of weights in a record. It covers each network's
 // name and the checksum that ends its file, since hashing them whole would slow the
 // start.
 func WeightsDigest(folder string) (message.Digest, error) {
@@ -29,7 +29,7 @@ func WeightsDigest(folder string) (message.Digest, error) {
 	return message.DigestOf(sums), err
 }
 
-// Digest lets a record cite a file. It is empty for an empty path.
+// Digest identifies a file in a record. It is empty for an empty path.
 func Digest(path string) (message.Digest, error) {
 	if path == "" {
 		return "", nil

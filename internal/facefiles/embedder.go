@@ -28,7 +28,7 @@ const (
 	Custom Embedder = "custom" // whatever 'weights import --embedder' installed
 )
 
-// Validate reports a choice that there is not.
+// Validate reports an unknown choice.
 func (e Embedder) Validate() error {
 	switch e {
 	case "", MBF, MFN, Dlib, Custom:
@@ -113,8 +113,8 @@ func (p Paths) embedderFiles(calibration *identity.Calibration, list *identity.W
 	return files, err
 }
 
-// Advise says how to move on from what keeps an older embedder in use, given the
-// options that Open returned. A site that has made its choice is left in peace.
+// Advise returns a warning for each file that keeps an older embedder in use, given the
+// options that Open returned. An embedder that the config names gets no warning.
 func (p Paths) Advise(options face.Options) (advice []message.Warning) {
 	if options.Networks == nil {
 		return nil

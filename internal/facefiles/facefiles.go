@@ -1,5 +1,8 @@
 // Package facefiles reads and writes what face verification keeps on disk: the weights, a
 // calibration and a signed watchlist. Every error names its file.
+//
+// [Open] turns a site's [Paths] into options for a face analyser, and decides which
+// [Embedder] it uses. [ImportWeights] converts the model makers' files to a weights folder.
 package facefiles
 
 import (
@@ -39,7 +42,7 @@ func Open(paths Paths) (options face.Options, err error) {
 			return options, err
 		}
 		if err = options.Calibration.Validate(); err != nil {
-			return options, blame(paths.Calibration, err)
+			return options, withPath(paths.Calibration, err)
 		}
 	}
 	if paths.Watchlist != "" {
@@ -62,13 +65,14 @@ func Open(paths Paths) (options face.Options, err error) {
 // OpenWeights returns the networks alone, for an embedder that may have no calibration yet.
 func OpenWeights(paths Paths) (*face.Networks, error) { return paths.openWeights(nil, nil) }
 
-// openWeights maps the networks into memory for the life of the process. There
-// they, and the arenas, do not make the garbage collector keep slack.
+// openWeights maps the networks into memory for the life of the process. They and
+// their working memory stay off the Go heap, whose collector keeps headroom in proportion
+// to its size.
 func (p Paths) openWeights(calibration *identity.Calibration, list *identity.Watchlist) (*face.Networks, error) {
-	// A folder that holds no weights at all is not to be blamed on the site's other files.
+	// Check this first, or an empty folder would be reported as a mismatch with the calibration.
 	detector := filepath.Join(p.Weights, weights.DetectorFile)
 	if _, err := os.Stat(detector); err != nil {
-		return nil, fmt.Errorf("%w; %s", blame(detector, err), installWeights)
+		return nil, fmt.Errorf("%w; %s", withPath(detector, err), installWeights)
 	}
 	embedders, err := p.embedderFiles(calibration, list)
 	if err != nil {
@@ -81,7 +85,7 @@ func (p Paths) openWeights(calibration *identity.Calibration, list *identity.Wat
 			return nil, err
 		}
 		network, err := nn.Parse(data)
-		return network, blame(path, err)
+		return network, withPath(path, err)
 	}, embedders[0], embedders[1:]...)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, installWeights)
@@ -102,7 +106,7 @@ func readAll(file *os.File, size int) ([]byte, error) {
 func withFile(path string, load func(file *os.File, size int) ([]byte, error)) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, blame(path, err)
+		return nil, withPath(path, err)
 	}
 	defer file.Close()
 	var data []byte
@@ -118,11 +122,11 @@ func withFile(path string, load func(file *os.File, size int) ([]byte, error)) (
 	default:
 		data, err = load(file, int(info.Size()))
 	}
-	return data, blame(path, err)
+	return data, withPath(path, err)
 }
 
-// blame names the file once, without the system call that failed.
-func blame(path string, err error) error {
+// withPath prefixes an error with the file's path, and drops the name of the system call.
+func withPath(path string, err error) error {
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failed.Err
 	}

@@ -63,7 +63,7 @@ func convertSources(paths []string) (Imported, error) {
 		}
 		converted, err := source.Convert(data)
 		if err != nil {
-			return imported, blame(source.File, err)
+			return imported, withPath(source.File, err)
 		}
 		for _, f := range converted {
 			imported.Files[f.Name] = f.Data
@@ -77,7 +77,7 @@ func listFiles(paths []string) (files []string, _ error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
-			return nil, blame(path, err)
+			return nil, withPath(path, err)
 		}
 		if !info.IsDir() {
 			files = append(files, path)
@@ -85,7 +85,7 @@ func listFiles(paths []string) (files []string, _ error) {
 		}
 		entries, err := os.ReadDir(path)
 		if err != nil {
-			return nil, blame(path, err)
+			return nil, withPath(path, err)
 		}
 		for _, entry := range entries {
 			files = append(files, filepath.Join(path, entry.Name()))
@@ -104,7 +104,7 @@ func findSource(source weights.Source, candidates []string) (_ []byte, damage er
 		}
 		data, err := readFile(path)
 		if err == nil {
-			err = blame(path, source.Verify(data))
+			err = withPath(path, source.Verify(data))
 		}
 		if err == nil {
 			return data, nil

@@ -48,5 +48,5 @@ func ReadWatchlist(path, keysPath string) (*identity.Watchlist, error) {
 		return nil, fmt.Errorf("%s: damaged, or not signed by a key in %s", path, keysPath)
 	}
 	list, err := identity.ParseWatchlist(stored)
-	return list, blame(path, err)
+	return list, withPath(path, err)
 }

@@ -22,8 +22,7 @@ import (
 	"example.org/edge-agent/drivers/uwb/xethru"
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/voice/synth"
 )
@@ -68,7 +67,7 @@ func simulated(b *testing.B, compressed bool) Scene {
 		hall.Add(dst.Samples, synth.QuietHall)
 		mouth.Add(dst.Samples)
 	}
-	room, radar := scene.New(scene.Options{Width: thermalWidth, Height: thermalHeight}), echo.New(echo.Options{Far: 5.2})
+	room, radar := render.NewThermal(render.ThermalOptions{Width: thermalWidth, Height: thermalHeight}), render.NewRadar(render.RadarOptions{Far: 5.2})
 	s.Heat = func(dst *frame.Thermal, occupied bool) { room.Render(dst, dst.Time, people[occupied]) }
 	s.Echo = func(dst *frame.Radar, occupied bool) { radar.Render(dst, dst.Time, people[occupied]) }
 

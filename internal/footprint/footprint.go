@@ -1,8 +1,12 @@
-// Package footprint measures what a whole booth costs. It starts "edge-agent run"
-// as a process of its own, on recordings of four sensors at full rate, plays the
-// kiosk's host in real time, and reads the kernel's accounts of that process.
+// Package footprint measures a whole booth's memory, CPU time and latency, for
+// "doctor --bench" and the booth's benchmark.
 //
-// The booth on trial has its own state folder, console and broker, and no
+// A [Trial] writes a [Scene] as recordings of four sensors at full rate, and starts
+// "edge-agent run" on them as a separate [Process]. It then acts as the kiosk's host in
+// real time, through the phases of a [Plan], and returns the [Figures] that the kernel
+// kept for that process.
+//
+// The measured booth has its own state folder, console and broker, and opens no
 // device, so it can run beside the real one.
 package footprint
 
@@ -23,7 +27,7 @@ type Plan struct {
 	Settle   time.Duration // the analysers learn the room; only memory counts
 	Empty    time.Duration
 	Crossing time.Duration // whole crossings, one after another
-	Rush     time.Duration // crossings that the host ends at once, for the delay
+	Rush     time.Duration // many very short crossings, to measure the summary's delay
 }
 
 // Length returns how long a trial takes.

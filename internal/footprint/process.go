@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Process is a booth on trial.
+// Process is the running booth that a [Trial] measures.
 type Process struct {
 	Ready time.Duration // how long it took to start
 

@@ -31,10 +31,11 @@ func (s sketch) noise(size float32) float32 {
 	return size * float32(int32(s.random.Uint64())) / math.MaxInt32
 }
 
-// oval is measured in heights of a head, from the middle of one.
+// oval is an ellipse and its mirror image. Its unit is the height of a head, and its
+// origin the head's centre.
 type oval struct{ x, y, halfWidth, halfHeight float64 }
 
-// reach is under 1 inside the oval, or inside its mirror image.
+// reach returns the squared, normalised distance from the centre. It is under 1 inside.
 func (o oval) reach(x, y float64) float64 {
 	x, y = (math.Abs(x)-o.x)/o.halfWidth, (y-o.y)/o.halfHeight
 	return x*x + y*y

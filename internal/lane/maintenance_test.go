@@ -17,20 +17,19 @@ import (
 	"example.org/edge-agent/internal/lane"
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/uplink/message"
 )
 
 // workshop is a kiosk whose sensors get synthesised frames.
 type workshop struct {
 	*kiosk
-	scene *scene.Camera
-	echo  *echo.Radar
+	scene *render.Thermal
+	echo  *render.Radar
 }
 
 func startWorkshop(t *testing.T) workshop {
-	w := workshop{startKiosk(t, t.TempDir(), "face: {}", agent.Options{}), scene.New(scene.Options{Width: 60, Height: 80}), echo.New(echo.Options{})}
+	w := workshop{startKiosk(t, t.TempDir(), "face: {}", agent.Options{}), render.NewThermal(render.ThermalOptions{Width: 60, Height: 80}), render.NewRadar(render.RadarOptions{})}
 	w.Condition(0, frame.RadarSensor, frame.Working)
 	w.Condition(0, frame.AudioSensor, frame.Working)
 	w.show(3*time.Second, false)

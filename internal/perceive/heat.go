@@ -68,13 +68,13 @@ func Heat(ctx context.Context, path string, turn frame.Rotation, options heat.Op
 func (s *thermalSummary) addReport(image *frame.Thermal, r perception.Heat) {
 	when := s.add(r.Time, r.Present)
 	s.Bodies = max(s.Bodies, r.Bodies.Value)
-	note(&s.bodies, when, r.Bodies)
-	note(&s.Range, when, r.Range)
-	note(&s.Skin, when, r.Skin)
-	note(&s.Canthus, when, r.Canthus)
-	note(&s.Warming.readings, when, r.Warming)
-	note(&s.Breathing, when, r.Breathing)
-	note(&s.Correction, when, r.Correction)
+	addReading(&s.bodies, when, r.Bodies)
+	addReading(&s.Range, when, r.Range)
+	addReading(&s.Skin, when, r.Skin)
+	addReading(&s.Canthus, when, r.Canthus)
+	addReading(&s.Warming.readings, when, r.Warming)
+	addReading(&s.Breathing, when, r.Breathing)
+	addReading(&s.Correction, when, r.Correction)
 	if r.Fever.Value {
 		s.fever++
 	} else if r.Fever.Known() {

@@ -32,7 +32,7 @@ type Detail struct {
 	Charts bool
 }
 
-// eachFrame lends every frame of a recording to visit, and closes it.
+// eachFrame calls visit with each frame of a recording, and then closes it. The frame is reused.
 func eachFrame[F frame.Frame](ctx context.Context, source drivers.Source[F], visit func(*F)) error {
 	defer source.Close()
 	var f F

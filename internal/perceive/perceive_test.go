@@ -12,8 +12,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
@@ -26,7 +25,7 @@ func TestTheTypicalReadingLeavesOutTheWildAndTheUnknown(t *testing.T) {
 		t.Error("no readings gave a number")
 	}
 	for _, o := range []perception.Observation[float64]{{Value: 90, Quality: 1}, {Value: 4, Quality: 1}, {Value: -50, Quality: 1}, {Value: 6, Quality: 1}, {Value: 7}} {
-		note(&r, moment{kept: true}, o)
+		addReading(&r, moment{kept: true}, o)
 	}
 	if each := r.each(); *r.typical() != 5 || *r.last() != 6 || *each[0] != 90 || each[4] != nil {
 		t.Errorf("typical %v, last %v, each %v", *r.typical(), *r.last(), each)
@@ -86,11 +85,11 @@ func BenchmarkRecording(b *testing.B) {
 			return recording.RenderSound(path, rate, length, func(f *frame.Audio) { speaker.Add(f.Samples) })
 		}, func() (Summary, error) { return new(VoiceOptions).Voice(b.Context(), path, Detail{}) })
 		run("heat", func() error {
-			camera := scene.New(scene.Options{Width: 120, Height: 160})
+			camera := render.NewThermal(render.ThermalOptions{Width: 120, Height: 160})
 			return recording.Render(thermal.NewWriter(path), 9, length, func(f *frame.Thermal, at frame.Time) { camera.Render(f, at, people) })
 		}, func() (Summary, error) { return Heat(b.Context(), path, 0, heat.Options{}, Detail{}) })
 		run("radar", func() error {
-			sensor := echo.New(echo.Options{})
+			sensor := render.NewRadar(render.RadarOptions{})
 			return recording.Render(uwb.NewWriter(path), 20, length, func(f *frame.Radar, at frame.Time) { sensor.Render(f, at, people) })
 		}, func() (Summary, error) { return Radar(b.Context(), path, radar.Options{}, Detail{}) })
 	}

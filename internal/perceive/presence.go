@@ -39,7 +39,7 @@ func (p *presence) add(at frame.Time, present perception.Observation[bool]) mome
 		}
 		p.Present, p.PresentFrames, p.Quality = true, p.PresentFrames+1, max(p.Quality, present.Quality)
 	case !p.Present:
-		// Nobody came only as surely as the whole recording was watched.
+		// "Nobody came" is a claim about every frame, so its quality is their mean.
 		p.absence += float64(present.Quality)
 		p.Quality = perception.Quality(p.absence / float64(p.Frames))
 	}

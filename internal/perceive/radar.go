@@ -68,12 +68,12 @@ func (s *radarSummary) addReport(r perception.Radar) {
 	if !r.Present.Value {
 		r.Range.Quality = 0
 	}
-	note(&s.Range, when, r.Range)
-	note(&s.Speed, when, r.Speed)
-	note(&s.Cadence, when, r.Cadence)
-	note(&s.Sway, when, r.Sway)
-	note(&s.Breathing, when, r.Breathing)
-	note(&s.Object.readings, when, r.Object)
+	addReading(&s.Range, when, r.Range)
+	addReading(&s.Speed, when, r.Speed)
+	addReading(&s.Cadence, when, r.Cadence)
+	addReading(&s.Sway, when, r.Sway)
+	addReading(&s.Breathing, when, r.Breathing)
+	addReading(&s.Object.readings, when, r.Object)
 }
 
 func (s *radarSummary) Rows() [][]string {

@@ -38,8 +38,8 @@ type moment struct {
 	kept bool
 }
 
-// note adds a frame's observation to the readings.
-func note[T ~int | ~float32 | ~float64](r *readings, when moment, o perception.Observation[T]) {
+// addReading adds a frame's observation to the readings.
+func addReading[T ~int | ~float32 | ~float64](r *readings, when moment, o perception.Observation[T]) {
 	value := math.NaN()
 	if o.Known() {
 		value = float64(o.Value)

@@ -62,12 +62,9 @@ func newRecorder(c *sensors.Config, dir string, length time.Duration) *recorder 
 			r.starting = append(r.starting, sensor)
 		}
 	}
-	r.recording = r.allFiles()
+	r.recording = len(r.starting) == 0 // With only files there is nothing to wait for.
 	return r
 }
-
-// allFiles holds only before the rig runs.
-func (r *recorder) allFiles() bool { return len(r.starting) == 0 }
 
 func (r *recorder) Condition(_ frame.Time, sensor frame.Sensor, condition frame.Condition) {
 	r.starting = slices.DeleteFunc(r.starting, func(s frame.Sensor) bool { return s == sensor })

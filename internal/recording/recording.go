@@ -48,7 +48,7 @@ func Record(ctx context.Context, c *config.Config, dir string, length time.Durat
 	}
 	wanted := c.Sensors.Only(r.sensors...)
 	wanted.PrepareBuses()
-	rig, err := sensors.Open(wanted, sensors.Options{Replay: r.allFiles(), Log: log})
+	rig, err := sensors.Open(wanted, sensors.Options{Replay: len(r.starting) == 0, Log: log})
 	if err != nil {
 		return nil, err
 	}

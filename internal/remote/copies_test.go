@@ -184,7 +184,7 @@ func TestAKilledOriginalIsNoticed(t *testing.T) {
 			if !running {
 				useReleasedACL(broker)
 			}
-			central, wire := broker.Subscribe("central"), testenv.NewWire(t, broker.Mosquitto)
+			central, wire := broker.Subscribe("central"), testenv.NewProxy(t, broker.Mosquitto)
 			o := secureOptions(t, broker, broker.Authority.Issue(lane.Booth, year))
 			run(t, o, "a")
 			backup := backUp(t, o)

@@ -77,7 +77,7 @@ func TestTwoAgentsCannotShareAStateFolder(t *testing.T) {
 func TestALinkThatSwallowsOrIsCut(t *testing.T) {
 	t.Parallel()
 	broker := testenv.StartMosquitto(t)
-	central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewWire(t, broker)
+	central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewProxy(t, broker)
 	o := options(t, wire.URL())
 	o.Broker.Timeout, o.Volatile = time.Second, true
 	b := start(t, o)
@@ -88,19 +88,19 @@ func TestALinkThatSwallowsOrIsCut(t *testing.T) {
 			wire.Cut()
 		case 300:
 			b.flush()
-			wire.Swallow(true)
+			wire.Blackhole(true)
 		}
 	}
 	b.awaitWarning(message.WarnUnreachable.Code, "")
 	central.Await("/status", `"online":false`) // the will
-	wire.Swallow(false)
+	wire.Blackhole(false)
 	b.awaitAll(central)
 }
 
 func TestALongDownloadIsNotTakenForSilence(t *testing.T) {
 	t.Parallel()
 	broker := testenv.StartMosquitto(t)
-	central, wire := testenv.Subscribe(t, broker.URL(), lane.Topic(message.KindSummary)), testenv.NewWire(t, broker)
+	central, wire := testenv.Subscribe(t, broker.URL(), lane.Topic(message.KindSummary)), testenv.NewProxy(t, broker)
 	central.Publish(lane.NamedTopic(message.KindDesired, message.DesiredModel), true, make([]byte, 750_000))
 	wire.Throttle(300_000)
 	o := options(t, wire.URL())

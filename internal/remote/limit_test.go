@@ -154,7 +154,7 @@ func TestABadLinkIsNotTakenForALimit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			broker := testenv.StartMosquitto(t)
-			central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewWire(t, broker)
+			central, wire := testenv.Subscribe(t, broker.URL(), "checkpoint/#"), testenv.NewProxy(t, broker)
 			o := options(t, wire.URL())
 			o.Broker.Timeout, o.Broker.SendEvidence = time.Second, true
 			wire.CutAfter(budgets...)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"example.org/edge-agent/internal/testenv"
-	"example.org/edge-agent/internal/testenv/contract"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -25,7 +24,7 @@ func TestEveryChannelKeepsTheContract(t *testing.T) {
 	s.central.Await("/health")
 	s.stop()
 
-	published := must(contract.Load("../../docs"))
+	published := must(testenv.LoadContract("../../docs"))
 	channels := func(messages []testenv.Message) map[string]bool {
 		seen := map[string]bool{}
 		for _, m := range messages {

@@ -73,16 +73,16 @@ func TestTheWatcherAsksForWhatItMissed(t *testing.T) {
 func TestTheWatcherRecoversWhatAKilledBrokerForgot(t *testing.T) {
 	t.Parallel()
 	broker := testenv.StartMosquitto(t)
-	wire := testenv.NewWire(t, broker)
+	wire := testenv.NewProxy(t, broker)
 	wait := watch(t, &uplink.Watcher{Broker: uplink.Broker{URL: wire.URL()}}, 3)
-	wire.Swallow(true)
+	wire.Blackhole(true)
 	b := start(t, options(t, broker.URL()))
 	for range 3 {
 		b.cross("a")
 	}
 	b.flush()
 	broker.Kill()
-	wire.Swallow(false)
+	wire.Blackhole(false)
 	wire.Cut()
 	broker.Start()
 	if got := strings.Join(wait(), " "); got != "1 2 3" {

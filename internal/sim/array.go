@@ -6,7 +6,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 )
 
 // Pixels is the size of an upright image. It is a flag, written as 24x32.
@@ -37,13 +37,13 @@ func (*Pixels) Type() string { return "WxH" }
 // analyser, one a step, with no chip or driver between.
 type heatArray struct {
 	gauge
-	room  *scene.Camera
+	room  *render.Thermal
 	image frame.Thermal
 }
 
 func newHeatArray(w *world, r *rand.Rand, size Pixels) *heatArray {
-	options := scene.Options{Seed: r.Uint64(), FieldOfView: fieldOfView, Mount: mount, Width: size.Width, Height: size.Height}
-	return &heatArray{gauge: newGauge(w, r, frame.ThermalSensor), room: scene.New(options)}
+	options := render.ThermalOptions{Seed: r.Uint64(), Width: size.Width, Height: size.Height}
+	return &heatArray{gauge: newGauge(w, r, frame.ThermalSensor), room: render.NewThermal(options)}
 }
 
 func (h *heatArray) sense(a *agent.Agent, now frame.Time) {

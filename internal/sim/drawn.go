@@ -17,7 +17,7 @@ import (
 )
 
 // These follow the real analysers: how long each holds a presence, how long it
-// must watch before it measures, and how far it vouches for its reports.
+// must watch before it measures, and the quality that it gives its reports.
 const (
 	heatHolds     = 1500 * time.Millisecond
 	radarHolds    = 3 * time.Second
@@ -30,7 +30,7 @@ const (
 	weakQuality perception.Quality = 0.5
 )
 
-// presence holds on for a while after someone was last seen.
+// presence stays true for a while after someone was last seen.
 type presence struct{ until frame.Time }
 
 func (p *presence) next(now frame.Time, seen bool, holds time.Duration) bool {
@@ -73,7 +73,7 @@ func (d *drawnHeat) sense(a *agent.Agent, now frame.Time) {
 	if stands {
 		report.Face, report.Range = perception.Observe(headBox(p), 1), perception.Observe(d.placed(p, p.Y), weakQuality)
 		if d.world.watched(now) >= warmingAfter {
-			misjudged := frame.Celsius(people.WarmingError * d.noise() * quirk(p, warmthQuirk))
+			misjudged := frame.Celsius(people.WarmingError * d.noise() * bias(p, warmthBias))
 			report.Warming = perception.Observe(d.world.visit.Warming(now)+misjudged, weakQuality)
 		}
 	}
@@ -113,20 +113,20 @@ func (d *drawnRadar) sense(a *agent.Agent, now frame.Time) {
 			report.Object, report.Looks = perception.Observe(d.object(p, watched), weakQuality), int(watched/time.Second)
 		}
 		if watched >= swayAfter && !p.Seated && p.Sway >= people.LeastSway {
-			report.Sway = perception.Observe(frame.Metres(p.Sway*math.Exp(people.SwayError*d.noise()*quirk(p, swayQuirk))), 1)
+			report.Sway = perception.Observe(frame.Metres(p.Sway*math.Exp(people.SwayError*d.noise()*bias(p, swayBias))), 1)
 		}
 	}
 	lane.Observe(a.Sensors, report)
 }
 
-// object returns the evidence of a detector whose score is normal, and moves
-// further for a carried object after a long look.
+// object returns the log likelihood ratio of a detector whose score is normal with
+// unit variance. A carried object shifts the mean, and by more after a long look.
 func (d *drawnRadar) object(p *body.Person, watched time.Duration) perception.LogRatio {
 	v, shift := d.world.visit, people.ObjectBriefly
 	if watched >= longLook {
 		shift = people.ObjectAtLength
 	}
-	score := quirk(p, objectQuirk)
+	score := bias(p, objectBias)
 	switch {
 	case v.Scenario == people.Concealed:
 		score += shift / d.noise()

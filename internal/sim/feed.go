@@ -23,7 +23,7 @@ type stream interface {
 }
 
 // feed runs one driver on a virtual clock of its own, one frame ahead of the
-// lane, and judges it with the board's own monitor.
+// lane. It checks the driver's health with the same monitor as a real booth.
 type feed[F frame.Frame] struct {
 	world   *world
 	clock   *drivers.VirtualClock
@@ -75,7 +75,7 @@ func (f *feed[F]) deliver(sink sensors.Sink) {
 	if f.err != nil {
 		f.fail()
 	}
-	f.world.tell(sink, f.at, f.health())
+	f.world.reportCondition(sink, f.at, f.health())
 	if admitted {
 		sensors.Deliver(sink, &f.frame)
 	}

@@ -11,11 +11,11 @@ import (
 	"example.org/edge-agent/internal/sim/people"
 )
 
-// freezeShows is how long a frozen sensor passes for a working one.
+// freezeShows is how long it takes to detect that a sensor is frozen.
 const freezeShows = 3 * time.Second
 
-// gauge is what the sensors share whose observations are drawn, with no signal:
-// the effects of a fault, and errors of placing and counting people.
+// gauge is the error model that all sensors without signals embed. It applies the
+// sensor's fault, and its errors in placing and counting people.
 type gauge struct {
 	world *world
 	rand  *rand.Rand
@@ -48,7 +48,7 @@ func (g *gauge) delivers(a *agent.Agent, now frame.Time) bool {
 		condition, fault = frame.Degraded, sensors.Fault{Code: sensors.Losing, Text: "it loses one frame in five"}
 	}
 	g.state.Condition, g.state.Fault = condition, fault
-	g.world.tell(a.Sensors, now, g.state)
+	g.world.reportCondition(a.Sensors, now, g.state)
 	if trouble == Dead || trouble == Frozen || trouble == Flaky && g.rand.Float64() < flakyLoss {
 		g.state.Dropped++
 		return false
@@ -65,35 +65,37 @@ func (g *gauge) noise() float64 {
 	return 1
 }
 
-// The quirks of a person: errors that stay the same however long one looks.
+// The indices of a person's biases: measurement errors that stay the same for that
+// person, and so do not average out.
 const (
-	placeQuirk  = 0 // and one more for each sensor
-	objectQuirk = placeQuirk + int(frame.NumSensors)
-	swayQuirk   = objectQuirk + 1
-	warmthQuirk = swayQuirk + 1
+	placeBias  = 0 // and one more for each sensor
+	objectBias = placeBias + int(frame.NumSensors)
+	swayBias   = objectBias + 1
+	warmthBias = swayBias + 1
 )
 
-// quirk returns a nearly normal number that is fixed for a person.
-func quirk(p *body.Person, which int) float64 {
+// bias returns a number that is fixed for a person. As a sum of three uniform
+// variables, it is close to standard normal.
+func bias(p *body.Person, which int) float64 {
 	first := 1000 + 3*which // clear of the synthesisers' traits
 	return 2 * (p.Trait(first) + p.Trait(first+1) + p.Trait(first+2) - 1.5)
 }
 
 // placed returns how far away the sensor takes a person to be.
 func (g *gauge) placed(p *body.Person, distance float64) frame.Metres {
-	return frame.Metres(distance + people.EdgeBlur*quirk(p, placeQuirk+int(g.state.Sensor)))
+	return frame.Metres(distance + people.EdgeBlur*bias(p, placeBias+int(g.state.Sensor)))
 }
 
-// sighting is what a sensor makes of the people in its zone.
-type sighting struct {
+// detection is what a sensor makes of the people in its zone.
+type detection struct {
 	count           int
 	nearest, second *body.Person
 	bodies          []body.Person // everyone, seen or not
 }
 
-// look counts those whom a zone holds, but for any that the nearest hides, with
-// errors that last for a moment.
-func (g *gauge) look(now frame.Time, holds func(*body.Person) bool, hides func(near, far *body.Person) bool) (s sighting) {
+// look counts the people in a zone, except any that the nearest one hides. Now and
+// then it misses one or counts one too many, for a moment.
+func (g *gauge) look(now frame.Time, holds func(*body.Person) bool, hides func(near, far *body.Person) bool) (s detection) {
 	bodies := g.world.bodies(now)
 	s.bodies = bodies
 	for i := range bodies {
@@ -123,10 +125,10 @@ func (g *gauge) look(now frame.Time, holds func(*body.Person) bool, hides func(n
 	return s
 }
 
-// spell is a state that comes and goes at random.
+// spell is a two-state Markov chain, for an error that comes and goes.
 type spell bool
 
-// next moves on by a step. The spell holds for the given share of the time.
+// next moves on by a step. The state is true for the given share of the time.
 func (s *spell) next(r *rand.Rand, share float64) bool {
 	change := Step.Seconds() / people.ErrorSeconds
 	if !*s {

@@ -19,8 +19,8 @@ import (
 // misreadWhenNoisy is the share of scans in which a noisy reader gets a digit wrong.
 const misreadWhenNoisy = 0.3
 
-// host is the kiosk's own program, with its document reader and an officer at
-// hand. It reaches the booth only through the HTTP API.
+// host simulates the kiosk's own program, its document reader and the officer. It
+// implements [people.Kiosk], and reaches the booth only through the HTTP API.
 type host struct {
 	api   http.Handler
 	world *world
@@ -30,11 +30,11 @@ type host struct {
 	err   error // the first call that failed
 
 	visits int
-	dealings
+	transaction
 }
 
-// dealings is how far the host has got with one traveller.
-type dealings struct {
+// transaction is how far the host has got with one traveller.
+type transaction struct {
 	crossing  string // from the touch of the screen
 	refused   bool   // the booth would not begin one
 	prompt    int
@@ -44,8 +44,8 @@ type dealings struct {
 	dismissed bool
 }
 
-// Touch begins a crossing. Its transaction names the scenario, so that even a
-// summary issued after a restart can be told what it was of.
+// Touch begins a crossing. The transaction id carries the scenario's name, so that
+// even a summary issued after a restart can be traced to its scenario.
 func (h *host) Touch(needs people.Needs) {
 	h.visits++
 	v := h.world.visit
@@ -109,12 +109,13 @@ func (h *host) Scanned(scan people.Scan) {
 	post(h, "document", request)
 }
 
-// follow acts on the booth's state.
+// follow reacts to the booth's state: it plays prompts while the traveller is screened,
+// and then has the officer decide any referral and sends the traveller off.
 func (h *host) follow(state console.State) {
 	ours := state.Crossing == h.crossing
 	switch {
 	case h.dismissed || h.crossing == "" && !h.refused:
-		h.attendStray(state)
+		h.clearStray(state)
 	case ours && state.Mode == message.Screening:
 		h.play(state.Prompt)
 	default:
@@ -132,8 +133,8 @@ func (h *host) follow(state console.State) {
 	}
 }
 
-// attendStray clears a referral that is of no traveller's crossing.
-func (h *host) attendStray(state console.State) {
+// clearStray has the officer clear a referral from a stray crossing.
+func (h *host) clearStray(state console.State) {
 	if state.Mode == message.Waiting {
 		call(h, http.MethodPost, "/v1/crossings/"+state.Crossing+"/decision", console.DecisionRequest{Officer: officer, Decision: message.Cleared})
 	}
@@ -141,7 +142,7 @@ func (h *host) attendStray(state console.State) {
 
 const officer = "simulated"
 
-// decision is that of an officer who finds out the truth.
+// decision returns the decision of an officer who always finds the true hazard.
 func decision(scenario people.Scenario) console.DecisionRequest {
 	d := console.DecisionRequest{Officer: officer, Decision: message.Cleared, Findings: map[message.Hazard]bool{}}
 	for _, hazard := range message.Hazards() {
@@ -174,9 +175,9 @@ func post[Body any](h *host, action string, body Body) {
 	}
 }
 
-// call makes one request. A conflict is no failure: the booth may move on
-// between a host's decision and its call. Nor is a decision that the disk would
-// not take: the booth then goes to manual.
+// call makes one request. A 409 is not a failure, since the booth may have moved
+// on just before the call. Nor is a decision that the journal could not store, after
+// which the booth goes to manual.
 func call[Body any](h *host, method, path string, body Body) *httptest.ResponseRecorder {
 	response := httptest.NewRecorder()
 	text, err := json.Marshal(body)

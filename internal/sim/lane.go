@@ -1,10 +1,18 @@
-// Package sim runs real booths among simulated people.
+// Package sim runs the real agent against simulated travellers and sensors.
 //
 // A [Lane] is one agent, its kiosk's host program, and the travellers of package
-// people, in one loop on a virtual clock: the same seed gives the same crossings
-// at any speed. With signals, sound goes through the voice analyser, and heat
-// and radar through the chips' emulators, the drivers and their analysers.
-// Without, observations are drawn directly. Faces are always drawn as distances.
+// people, stepped in one loop on a virtual clock: the same seed gives the same
+// crossings at any speed. A [Fleet] runs several lanes side by side, with their uplinks.
+//
+// Sensors are simulated at one of two levels. With [Options].Signals, sound goes through
+// the voice analyser, and heat and radar frames through the chips' emulators, the
+// drivers and their analysers (signals.go). Without it, each analyser's reports are
+// drawn from an error model (drawn.go), which is much faster. Faces are always drawn,
+// as distances between templates (camera.go).
+//
+// Of the subpackages, people, body and render model the travellers and what sensors
+// see of them. Runner and evaluation do the work of lane-sim's two commands, broker is
+// its embedded MQTT broker, and harness and soak are for tests.
 package sim
 
 import (
@@ -27,26 +35,26 @@ import (
 // Step is how far a lane's clock moves at a time.
 const Step = 200 * time.Millisecond
 
-// manualSpeed paces a lane that would otherwise spin: only something in real
-// time can put a booth back in service.
+// manualSpeed slows an unpaced lane while its booth is in manual mode. Only an event
+// in real time, such as a command, ends that mode, so the lane would otherwise spin.
 const manualSpeed = 100
 
-// Lane is one booth and those who come to it.
+// Lane is one booth with its simulated sensors, host program and travellers.
 type Lane struct {
 	Agent *agent.Agent
 
-	options    Options
-	config     *config.Config
-	assembly   agent.Options
-	camera     *camera
-	travellers *people.Generator
-	world      world
-	host       host
-	advance    advanceDesk
-	clock      deskClock
-	now        frame.Time
-	mode       message.Mode
-	stepDue    time.Time // by the wall clock, if the lane is paced
+	options      Options
+	config       *config.Config
+	agentOptions agent.Options
+	camera       *camera
+	travellers   *people.Generator
+	world        world
+	host         host
+	advance      advanceStub
+	clock        wallClock
+	now          frame.Time
+	mode         message.Mode
+	stepDue      time.Time // by the wall clock, if the lane is paced
 }
 
 // The streams of random numbers that one seed gives a lane.
@@ -68,14 +76,14 @@ func NewLane(options Options, number int) (*Lane, error) {
 	}
 	source := func(stream uint64) *rand.PCG { return rand.NewPCG(options.Seed, uint64(number)*streams+stream) }
 	l := &Lane{
-		options: options, config: cfg, advance: advanceDesk{leaked: options.Leaked}, clock: deskClock{options.Date, time.Now()},
+		options: options, config: cfg, advance: advanceStub{leaked: options.Leaked}, clock: wallClock{options.Date, time.Now()},
 		travellers: people.NewGenerator(rand.New(source(travellerStream)), options.Scenario, options.Watchlist),
 	}
 	l.world.faults = options.Faults
-	l.fitSensors(rand.New(source(sensorStream)), rand.New(source(faceStream)))
+	l.addSensors(rand.New(source(sensorStream)), rand.New(source(faceStream)))
 	l.host = host{world: &l.world, rand: rand.New(source(hostStream))}
 	ids := source(boothStream)
-	l.assembly = agent.Options{
+	l.agentOptions = agent.Options{
 		Options: lane.Options{
 			Version: options.Version, Log: options.Log, OnSummary: options.OnSummary, Volatile: options.Volatile,
 			Random: ids, Faces: l.camera, Advance: l.advance.lookUp,
@@ -83,7 +91,7 @@ func NewLane(options Options, number int) (*Lane, error) {
 		Devices: &l.world, Clock: l.clock,
 	}
 	if options.Adjust != nil {
-		options.Adjust(cfg, &l.assembly)
+		options.Adjust(cfg, &l.agentOptions)
 	}
 	if err := l.Boot(); err != nil {
 		return nil, err
@@ -100,12 +108,12 @@ func NewLane(options Options, number int) (*Lane, error) {
 	return l, nil
 }
 
-// Boot gives the lane a new agent, in place of one that has been closed. The
-// people go on as they were.
+// Boot starts a new agent in place of one that has been closed, as after a restart.
+// The travellers carry on from where they were.
 func (l *Lane) Boot() error {
 	l.camera.Reset()
 	l.world.forgetAgent()
-	a, err := agent.New(l.config, l.assembly)
+	a, err := agent.New(l.config, l.agentOptions)
 	if err != nil {
 		return err
 	}
@@ -116,7 +124,7 @@ func (l *Lane) Boot() error {
 // SetFault breaks or mends a sensor. Call it between steps.
 func (l *Lane) SetFault(sensor frame.Sensor, fault Fault) { l.world.faults[sensor] = fault }
 
-func (l *Lane) fitSensors(r, faceDraws *rand.Rand) {
+func (l *Lane) addSensors(r, faceDraws *rand.Rand) {
 	w, fitted := &l.world, l.config.Sensors
 	if l.options.Signals {
 		w.senses = []sense{newSignals(w, r)}
@@ -153,7 +161,7 @@ func (l *Lane) Cross(ctx context.Context) (Passage, error) {
 	for {
 		t := l.travellers.Next(l.clock.Wall())
 		l.advance.announce(t)
-		l.host.dealings = dealings{}
+		l.host.transaction = transaction{}
 		v := people.NewVisit(t, &l.host, l.now, l.world.visit)
 		l.world.previous, l.world.visit = l.world.visit, v
 		if err := l.playUntil(ctx, v.Leaving); err != nil {
@@ -165,8 +173,8 @@ func (l *Lane) Cross(ctx context.Context) (Passage, error) {
 	}
 }
 
-// Play crosses so many travellers and clears the lane. A negative number means
-// no end.
+// Play sends so many travellers through, and then empties the lane. A negative number
+// means no end.
 func (l *Lane) Play(ctx context.Context, travellers int) error {
 	for n := 0; n != travellers; n++ {
 		if _, err := l.Cross(ctx); err != nil {

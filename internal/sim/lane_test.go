@@ -66,7 +66,7 @@ func (p played) trust() (mean float64) {
 	return mean
 }
 
-// The rates are package exam's business. Here every scenario goes through the
+// The rates are package evaluation's business. Here every scenario goes through the
 // emulators, the drivers and the analysers.
 func TestScenariosWithSignals(t *testing.T) {
 	usual := map[people.Scenario]message.Recommendation{

@@ -16,7 +16,7 @@ const (
 	audioRate    = 16000
 	audioBlock   = 20 * time.Millisecond
 	blockSamples = int(audioRate * audioBlock / time.Second)
-	tapeBlocks   = int(30 * time.Second / audioBlock)
+	loopBlocks   = int(30 * time.Second / audioBlock)
 
 	// The kiosk's loudspeaker is nearer to the microphone than any mouth.
 	kioskGain     frame.Decibels = 3
@@ -34,19 +34,19 @@ type microphone struct {
 	rand  *rand.Rand
 	lost  uint64
 
-	hall                        tape
-	kiosk, traveller, neighbour mouth
+	hall                        hallLoop
+	kiosk, traveller, neighbour talker
 }
 
-// tape records a hall the first time round, and then plays in a loop: a crowd
+// hallLoop records a hall the first time round, and then plays in a loop: a crowd
 // costs more to synthesise than all the rest of a lane.
-type tape struct {
+type hallLoop struct {
 	hall   *synth.Hall
 	blocks []*[blockSamples]float32 // at full scale
 	next   int
 }
 
-func (t *tape) add(dst []float32, level frame.Decibels) {
+func (t *hallLoop) add(dst []float32, level frame.Decibels) {
 	if t.next == len(t.blocks) {
 		t.blocks = append(t.blocks, new([blockSamples]float32))
 		t.hall.Add(t.blocks[t.next][:], 0)
@@ -55,17 +55,17 @@ func (t *tape) add(dst []float32, level frame.Decibels) {
 	for i, sample := range t.blocks[t.next] {
 		dst[i] += gain * sample
 	}
-	t.next = (t.next + 1) % tapeBlocks
+	t.next = (t.next + 1) % loopBlocks
 }
 
-// mouth speaks through each span that it is shown.
-type mouth struct {
+// talker synthesises one voice, which speaks for the length of each new span.
+type talker struct {
 	speaker *synth.Speaker
 	voice   uint64
 	spoken  people.Span
 }
 
-func (m *mouth) add(dst *frame.Audio, voice uint64, span people.Span, manner synth.Manner) {
+func (m *talker) add(dst *frame.Audio, voice uint64, span people.Span, manner synth.Manner) {
 	if span != m.spoken && span.Holds(dst.Time) {
 		if m.speaker == nil || m.voice != voice {
 			m.speaker, m.voice = synth.NewSpeaker(synth.RandomVoice(voice), audioRate, voice), voice

@@ -46,7 +46,7 @@ type Options struct {
 	OnSummary func(message.Header, *message.Summary)
 	// OnStep is called after each [Step], on the lane's goroutine.
 	OnStep func(now frame.Time)
-	// Adjust has the last word on how a lane's agent is made.
+	// Adjust may change a lane's config and its agent's options before the agent starts.
 	Adjust func(*config.Config, *agent.Options)
 }
 

@@ -13,8 +13,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/agent"
 	"example.org/edge-agent/internal/sensors"
-	"example.org/edge-agent/internal/sim/echo"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception/voice/synth"
 )
 
@@ -55,7 +54,7 @@ func newSignals(w *world, r *rand.Rand) signals {
 }
 
 func audioFeed(w *world, r *rand.Rand) stream {
-	mic := &microphone{world: w, clock: new(drivers.VirtualClock), rand: r, hall: tape{hall: synth.NewHall(synth.Terminal, audioRate, r.Uint64())}}
+	mic := &microphone{world: w, clock: new(drivers.VirtualClock), rand: r, hall: hallLoop{hall: synth.NewHall(synth.Terminal, audioRate, r.Uint64())}}
 	return &feed[frame.Audio]{
 		world:   w,
 		clock:   mic.clock,
@@ -68,8 +67,8 @@ func audioFeed(w *world, r *rand.Rand) stream {
 // thermalFeed is a Lepton 2.5 mounted on its side, to see tall and seated people.
 func thermalFeed(w *world, seed uint64) stream {
 	model, clock := lepton.Lepton25, new(drivers.VirtualClock)
-	options := scene.Options{Seed: seed, FieldOfView: fieldOfView, Mount: mount, Width: model.Height, Height: model.Width}
-	room := scene.New(options)
+	options := render.ThermalOptions{Seed: seed, Width: model.Height, Height: model.Width}
+	room := render.NewThermal(options)
 	var upright frame.Thermal
 	chip := lepton.NewEmulator(model, clock, func(at frame.Time, pixels []frame.Celsius) {
 		room.ScaleNoise(w.noiseOf(frame.ThermalSensor))
@@ -96,7 +95,7 @@ func thermalFeed(w *world, seed uint64) stream {
 
 func radarFeed(w *world, seed uint64) stream {
 	clock := new(drivers.VirtualClock)
-	room := echo.New(echo.Options{Seed: seed, Far: radarTo + 2*xethru.BinSize})
+	room := render.NewRadar(render.RadarOptions{Seed: seed, Far: radarTo + 2*xethru.BinSize})
 	var whole frame.Radar
 	chip := xethru.NewEmulator(clock, func(dst *frame.Radar) {
 		room.ScaleNoise(w.noiseOf(frame.RadarSensor))

@@ -9,26 +9,28 @@ import (
 	"example.org/edge-agent/internal/sensors"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/people"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 )
 
-// world is what a booth's sensors can see and hear. It is also the booth's way
-// back to them.
+// world holds what the simulated sensors perceive: the current and the previous
+// traveller, and the kiosk's prompts. It also stands in for the agent's devices, so it
+// receives the booth's requests to the sensors and answers for their health.
 type world struct {
 	visit, previous *people.Visit
 	prompt          people.Span // when the kiosk last spoke
 	senses          []sense
 	faults          Faults
-	told            [frame.NumSensors]frame.Condition // what the agent last heard of each sensor
+	reported        [frame.NumSensors]frame.Condition // what the agent last heard of each sensor
 	scratch         []body.Person
 
 	// The agent may set these from its console's or its uplink's goroutine.
 	screening, lookCloser atomic.Bool
 }
 
-// sense is one or more of a booth's sensors.
+// sense simulates one or more of a booth's sensors.
 type sense interface {
-	// sense tells the agent all that it has perceived by now.
+	// sense delivers to the agent every frame or observation that is due by now.
 	sense(a *agent.Agent, now frame.Time)
 	health(dst *[frame.NumSensors]sensors.Health)
 }
@@ -42,17 +44,17 @@ func (w *world) bodies(at frame.Time) []body.Person {
 	return w.scratch
 }
 
-// tell passes on a sensor's condition, if the agent does not know it.
-func (w *world) tell(sink sensors.Sink, at frame.Time, health sensors.Health) {
-	if w.told[health.Sensor] != health.Condition {
-		w.told[health.Sensor] = health.Condition
+// reportCondition passes on a sensor's condition when it changes.
+func (w *world) reportCondition(sink sensors.Sink, at frame.Time, health sensors.Health) {
+	if w.reported[health.Sensor] != health.Condition {
+		w.reported[health.Sensor] = health.Condition
 		sink.Condition(at, health.Sensor, health.Condition)
 	}
 }
 
-// forgetAgent undoes what has passed between the sensors and an agent.
+// forgetAgent resets the sensors for a new agent, which knows nothing of them yet.
 func (w *world) forgetAgent() {
-	clear(w.told[:])
+	clear(w.reported[:])
 	w.SetCrossing(false)
 	w.LookCloser(false)
 }
@@ -69,18 +71,16 @@ func (w *world) Health() (health [frame.NumSensors]sensors.Health) {
 	return health
 }
 
-// Where the thermal camera is. The other camera is taken to be registered to it.
 const (
-	mount       = 1.45 // metres above the floor
-	fieldOfView = 57   // degrees from top to bottom, which is the longer side
-	aspect      = 0.75
-	headSize    = 0.16 // metres
+	aspect   = 0.75 // an upright image's width over its height
+	headSize = 0.16 // metres
 )
 
-// headBox returns where a person's head is in either camera's picture.
+// headBox returns where a person's head is in either camera's picture. The two
+// cameras are taken to be registered to each other.
 func headBox(p *body.Person) perception.Box {
-	perMetre := 0.5 / math.Tan(fieldOfView*math.Pi/360) / p.Y
-	x, top := 0.5+p.X*perMetre/aspect, 0.5-(p.Crown()-mount)*perMetre
+	perMetre := 0.5 / math.Tan(render.ThermalFieldOfView*math.Pi/360) / p.Y
+	x, top := 0.5+p.X*perMetre/aspect, 0.5-(p.Crown()-render.ThermalMount)*perMetre
 	size := headSize * perMetre
 	return perception.Box{Left: x - size/aspect/2, Top: top, Right: x + size/aspect/2, Bottom: top + size}
 }

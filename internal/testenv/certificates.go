@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"testing"
 	"time"
 )
 
@@ -18,13 +19,13 @@ import (
 type Certificate struct {
 	CertFile, KeyFile string
 
-	t        TB
+	t        testing.TB
 	template *x509.Certificate
 	key      *ecdsa.PrivateKey
 }
 
 // NewAuthority returns a certificate authority of its own.
-func NewAuthority(t TB) *Certificate {
+func NewAuthority(t testing.TB) *Certificate {
 	ca := &Certificate{t: t, template: &x509.Certificate{
 		Subject: pkix.Name{CommonName: rand.Text()}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 		NotBefore: time.Now().AddDate(-1, 0, 0), NotAfter: time.Now().AddDate(10, 0, 0),

@@ -9,21 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 )
-
-// TB is the part of a test that can own a server.
-type TB interface {
-	T
-	Cleanup(func())
-	TempDir() string
-}
 
 // Patience is how long a test waits for something that must happen.
 const Patience = 60 * time.Second
 
 // Eventually waits until done returns true, or fails the test.
-func Eventually(t T, what string, done func() bool) {
+func Eventually(t testing.TB, what string, done func() bool) {
 	for deadline := time.Now().Add(Patience); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until " + what)
@@ -36,7 +30,7 @@ type Mosquitto struct {
 	Port string
 	Dir  string // holds its config, log and saved sessions
 
-	t       TB
+	t       testing.TB
 	program string
 	process *exec.Cmd
 	exited  chan struct{}
@@ -44,8 +38,8 @@ type Mosquitto struct {
 
 // StartMosquitto starts a broker that lets anyone in and keeps sessions and
 // retained messages across Stop. Lines of config, if any, follow its listener
-// and replace the open door.
-func StartMosquitto(t TB, config ...string) *Mosquitto {
+// and replace anonymous access.
+func StartMosquitto(t testing.TB, config ...string) *Mosquitto {
 	m := &Mosquitto{t: t, program: Program(t, "mosquitto"), Dir: t.TempDir()}
 	if len(config) == 0 {
 		config = []string{"allow_anonymous true", "set_tcp_nodelay true", "max_queued_messages 1000000"}

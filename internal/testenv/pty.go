@@ -3,13 +3,14 @@ package testenv
 import (
 	"fmt"
 	"os"
+	"testing"
 
 	"golang.org/x/sys/unix"
 )
 
 // PlugIn makes a pseudo-terminal appear at path, as udev links a USB serial
 // device, and returns the device's end of it. Closing that hangs the line up.
-func PlugIn(t T, path string) *os.File {
+func PlugIn(t testing.TB, path string) *os.File {
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		Missing(t, "pseudo-terminals")

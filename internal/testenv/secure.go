@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"testing"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
@@ -22,7 +23,7 @@ type SecureMosquitto struct {
 // StartSecureMosquitto starts a broker from the files in a folder. Only their
 // paths and the listener's address are changed. Its certificate runs out after
 // the given time.
-func StartSecureMosquitto(t TB, configs string, life time.Duration) *SecureMosquitto {
+func StartSecureMosquitto(t testing.TB, configs string, life time.Duration) *SecureMosquitto {
 	s := &SecureMosquitto{Authority: NewAuthority(t), ACLFile: filepath.Join(t.TempDir(), "acl")}
 	own := s.Authority.Issue("broker", life)
 	config, configErr := os.ReadFile(filepath.Join(configs, "mosquitto.conf"))

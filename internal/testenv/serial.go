@@ -4,12 +4,13 @@ import (
 	"io"
 	"os"
 	"sync"
+	"testing"
 	"time"
 )
 
 // ServeSerial puts an emulated device behind a pseudo-terminal at path, until the
 // test ends. The device's Read must not wait.
-func ServeSerial(t TB, path string, device io.ReadWriter) {
+func ServeSerial(t testing.TB, path string, device io.ReadWriter) {
 	const poll = 10 * time.Millisecond
 	line := PlugIn(t, path)
 	var serving sync.WaitGroup

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
@@ -21,7 +22,7 @@ type Message struct {
 // Subscriber is a central system built on plain paho. Its session outlasts a
 // restart of the broker.
 type Subscriber struct {
-	t      TB
+	t      testing.TB
 	client mqtt.Client
 
 	mu  sync.Mutex
@@ -30,7 +31,7 @@ type Subscriber struct {
 
 // Subscribe connects to a broker, and collects what matches filter until the
 // test ends.
-func Subscribe(t TB, url, filter string, adjust ...func(*mqtt.ClientOptions)) *Subscriber {
+func Subscribe(t testing.TB, url, filter string, adjust ...func(*mqtt.ClientOptions)) *Subscriber {
 	s := &Subscriber{t: t}
 	options := mqtt.NewClientOptions().AddBroker(url).SetClientID(rand.Text()).SetCleanSession(false).
 		SetLogger(slog.New(slog.DiscardHandler)).SetMaxReconnectInterval(50 * time.Millisecond).

@@ -1,5 +1,6 @@
-// Package testenv holds what the tests of several packages share: a real broker,
-// a wire to it that can fail, certificates, a clock and pseudo-terminals.
+// Package testenv holds what the tests of several packages share: a real broker
+// ([Mosquitto]), a [Proxy] that injects network faults, a [Subscriber], the published
+// MQTT [Contract], certificates, a fake clock and pseudo-terminals.
 //
 // It also finds reference data and programs. Without them a test is skipped, or
 // fails when CI is "true".
@@ -11,7 +12,7 @@ import (
 	"path/filepath"
 )
 
-// T is the part of a test that can be skipped or failed.
+// T is a test that can be skipped or failed: a [testing.TB], or a script's test.
 type T interface {
 	Skip(args ...any)
 	Fatal(args ...any)

@@ -114,7 +114,7 @@ func (k *Kiosk) footageOf(c Case) (_ footage, err error) {
 		}
 		k.file = c.File
 	}
-	if !c.made {
+	if !c.freeze {
 		return k.footage, nil
 	}
 	still, err := k.footage.freeze(c.Attack == frozenNoisy)

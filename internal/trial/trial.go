@@ -1,10 +1,12 @@
 // Package trial runs whole crossings on recorded clips, through the same agent
 // that screens travellers, and counts its errors.
+//
+// [ReadClips] reads the table that lists the clips, and [Plan] turns them into a [Case]
+// for each genuine, impostor and attack attempt. A [Kiosk] plays each case to an agent
+// on a virtual clock, and [Rates] sums up the results. [Run] does all four.
 package trial
 
-import (
-	"slices"
-)
+import "slices"
 
 // Role is who stands at the kiosk in a crossing.
 type Role string
@@ -30,7 +32,7 @@ type Case struct {
 	Portrait string `json:"portrait"`
 
 	person string
-	made   bool // from the clip's first picture
+	freeze bool // the attack is made from the clip's first picture
 }
 
 // Plan returns the crossings of a trial. Each live clip also hands in the
@@ -44,8 +46,8 @@ func Plan(clips []Clip, strangers int) (cases []Case) {
 	}
 	turn := 0
 	for i, c := range clips {
-		add := func(role Role, attack, portrait string, made bool) {
-			cases = append(cases, Case{role, attack, c.File, portrait, c.Person, made})
+		add := func(role Role, attack, portrait string, freeze bool) {
+			cases = append(cases, Case{role, attack, c.File, portrait, c.Person, freeze})
 		}
 		if c.Attack != "" {
 			add(Attack, c.Attack, c.Portrait, false)

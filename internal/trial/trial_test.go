@@ -13,7 +13,7 @@ import (
 	"example.org/edge-agent/frame"
 )
 
-func readSheet(t *testing.T, name, text string) ([]Clip, error) {
+func readIndex(t *testing.T, name, text string) ([]Clip, error) {
 	dir := t.TempDir()
 	for file, content := range map[string]string{name: text, "a": "", "b": "", "c": "", "d": "", "a.jpg": "", "a2.jpg": "", "b.jpg": ""} {
 		if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o600); err != nil {
@@ -23,12 +23,12 @@ func readSheet(t *testing.T, name, text string) ([]Clip, error) {
 	return ReadClips(dir)
 }
 
-func TestASheetBecomesOwnersStrangersAndAttacks(t *testing.T) {
+func TestAnIndexBecomesOwnersStrangersAndAttacks(t *testing.T) {
 	for name, text := range map[string]string{
 		"index.tsv": "file\tportrait\tperson\tattack\tsound\na\ta.jpg\tann\t\tx.wav\nb\tb.jpg\t\t\t\nc\t\tann\t\t\nd\ta2.jpg\tann\tprint\t\na\ta2.jpg\tann\t\t\n",
 		"index.csv": "\ufeffAttack;File;Portrait;Person\r\nNo;a;a.jpg;Ann\r\nFALSE;b;b.jpg;\r\n-;c;;ann\r\nPrint;.\\d;a2.jpg;ANN\r\nlive;a;a2.jpg;ann\r\n",
 	} {
-		clips, err := readSheet(t, name, text)
+		clips, err := readIndex(t, name, text)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -47,7 +47,7 @@ func TestASheetBecomesOwnersStrangersAndAttacks(t *testing.T) {
 	}
 }
 
-func TestABadSheetIsRefusedWithItsCause(t *testing.T) {
+func TestABadIndexIsRefusedWithItsCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		"file,attack\na,print\n":             `no column "portrait"`,
 		"file,portrait\na,a.jpg\ne,a.jpg\n":  `names "e": no such file`,
@@ -56,11 +56,11 @@ func TestABadSheetIsRefusedWithItsCause(t *testing.T) {
 		"file,portrait\na,a.jpg\na,a.jpg\n":  "would count twice",
 		"file,portrait,person\na,,x\nb,,y\n": "no clip has a portrait",
 	} {
-		if _, err := readSheet(t, "index.csv", text); err == nil || !strings.Contains(err.Error(), cause) {
+		if _, err := readIndex(t, "index.csv", text); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %s", text, err, cause)
 		}
 	}
-	if _, err := readSheet(t, "clips.csv", ""); err == nil || !strings.Contains(err.Error(), "has no index.tsv") {
+	if _, err := readIndex(t, "clips.csv", ""); err == nil || !strings.Contains(err.Error(), "has no index.tsv") {
 		t.Errorf("got %v", err)
 	}
 }

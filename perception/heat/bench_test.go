@@ -9,16 +9,16 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/heat"
 )
 
 // recorded returns a function that analyses, again and again, the same two seconds:
 // of an empty room, or of a traveller at the kiosk with a queue behind.
-func recorded(t testing.TB, sensor scene.Options, rate float64, occupied bool) (replay func()) {
+func recorded(t testing.TB, sensor render.ThermalOptions, rate float64, occupied bool) (replay func()) {
 	sensor.Reference = 37
-	l := newLane(1, sensor, heat.Options{Reference: &heat.Reference{X: scene.ReferenceX, Y: scene.ReferenceY, Temperature: 37}})
+	l := newLane(1, sensor, heat.Options{Reference: &heat.Reference{X: render.ReferenceX, Y: render.ReferenceY, Temperature: 37}})
 	if occupied {
 		l.admit()
 		l.Add(body.Place{X: 0.5, Y: 1.9})
@@ -53,9 +53,9 @@ func TestNothingIsAllocated(t *testing.T) {
 func BenchmarkTwoSeconds(b *testing.B) {
 	b.Run("120x160-empty", func(b *testing.B) { testenv.Median(b, recorded(b, lepton3, fps, false)) })
 	for _, c := range []struct {
-		sensor scene.Options
+		sensor render.ThermalOptions
 		rate   float64
-	}{{lepton3, fps}, {mlx90640, 64}, {amg88xx, 10}, {scene.Options{Width: 480, Height: 640}, fps}} {
+	}{{lepton3, fps}, {mlx90640, 64}, {amg88xx, 10}, {render.ThermalOptions{Width: 480, Height: 640}, fps}} {
 		b.Run(fmt.Sprintf("%s-%.0ffps", name(c.sensor), c.rate), func(b *testing.B) { testenv.Median(b, recorded(b, c.sensor, c.rate, true)) })
 	}
 }

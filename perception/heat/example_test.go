@@ -6,13 +6,13 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 )
 
 func Example() {
-	camera, analyser := scene.New(scene.Options{}), heat.New(heat.Options{})
+	camera, analyser := render.NewThermal(render.ThermalOptions{}), heat.New(heat.Options{})
 	people := []body.Person{body.Adult(rand.New(rand.NewPCG(1, 1)), body.Entrance)}
 
 	var image frame.Thermal

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 )
@@ -54,10 +54,10 @@ func TestASensorThatIsWarmingUpGivesPresenceButNoTemperature(t *testing.T) {
 }
 
 func TestFever(t *testing.T) {
-	source := &heat.Reference{X: scene.ReferenceX, Y: scene.ReferenceY, Temperature: 37}
+	source := &heat.Reference{X: render.ReferenceX, Y: render.ReferenceY, Temperature: 37}
 	for _, c := range []struct {
 		name         string
-		sensor       scene.Options
+		sensor       render.ThermalOptions
 		disc, skin   frame.Celsius
 		reference    *heat.Reference
 		glasses      bool
@@ -77,7 +77,7 @@ func TestFever(t *testing.T) {
 			p.Skin, p.Glasses = c.skin, c.glasses
 			l.Wait(5)
 			r := l.Report
-			if !r.Face.Known() || r.Fever.Known() != c.known || r.Fever.Value != c.fever || c.known && !near(r.Canthus, c.skin+scene.CanthusExcess, 0.2) {
+			if !r.Face.Known() || r.Fever.Known() != c.known || r.Fever.Value != c.fever || c.known && !near(r.Canthus, c.skin+render.CanthusExcess, 0.2) {
 				t.Errorf("%s, sensor %+v C out: %+v", c.name, sensorError, r)
 			}
 		}

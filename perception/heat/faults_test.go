@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 )
@@ -42,7 +42,7 @@ func TestBrokenImagesAreUnknown(t *testing.T) {
 }
 
 func TestDeadPixelsAndDroppedFrames(t *testing.T) {
-	for _, sensor := range []scene.Options{lepton3, mlx90640} {
+	for _, sensor := range []render.ThermalOptions{lepton3, mlx90640} {
 		l := newLane(1, sensor, heat.Options{})
 		l.Spoil = func(image *frame.Thermal) bool { return fill(math.NaN(), 7)(image) && l.Rand.IntN(3) > 0 }
 		p := l.admit()
@@ -67,7 +67,7 @@ func TestASaturatedFaceHasNoTemperature(t *testing.T) {
 }
 
 func TestSlowSensors(t *testing.T) {
-	for _, sensor := range []scene.Options{lepton2, mlx90640, amg88xx} {
+	for _, sensor := range []render.ThermalOptions{lepton2, mlx90640, amg88xx} {
 		for _, every := range []int{9, 18, 36} { // frames: about 1, 2 and 4 seconds
 			l := newLane(1, sensor, heat.Options{})
 			l.Spoil = func(*frame.Thermal) bool { return l.Frames%every == 0 }

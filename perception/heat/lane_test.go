@@ -12,7 +12,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/harness"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/heat"
 )
@@ -23,24 +23,26 @@ const fps = 8.77
 
 // The sensors, upright.
 var (
-	lepton3  = scene.Options{Width: 120, Height: 160}
-	lepton2  = scene.Options{Width: 60, Height: 80}
-	mlx90640 = scene.Options{Width: 24, Height: 32}
-	amg88xx  = scene.Options{Width: 8, Height: 8}
+	lepton3  = render.ThermalOptions{Width: 120, Height: 160}
+	lepton2  = render.ThermalOptions{Width: 60, Height: 80}
+	mlx90640 = render.ThermalOptions{Width: 24, Height: 32}
+	amg88xx  = render.ThermalOptions{Width: 8, Height: 8}
 )
 
-func name(sensor scene.Options) string { return fmt.Sprintf("%dx%d", sensor.Width, sensor.Height) }
+func name(sensor render.ThermalOptions) string {
+	return fmt.Sprintf("%dx%d", sensor.Width, sensor.Height)
+}
 
 // lane is an analyser that watches a simulated booth.
 type lane struct {
 	*harness.Harness[frame.Thermal, perception.Heat]
 	*heat.Analyser
-	camera *scene.Camera
+	camera *render.Thermal
 }
 
-func newLane(seed int, sensor scene.Options, options heat.Options) *lane {
+func newLane(seed int, sensor render.ThermalOptions, options heat.Options) *lane {
 	sensor.Seed = uint64(seed)
-	l := &lane{Analyser: heat.New(options), camera: scene.New(sensor)}
+	l := &lane{Analyser: heat.New(options), camera: render.NewThermal(sensor)}
 	l.Harness = harness.New(sensor.Seed, harness.Rig[frame.Thermal, perception.Heat]{
 		FPS: fps, Render: l.camera.Render, Analyse: l.Analyse,
 		Count: func(r perception.Heat) (bool, int) { return r.Present.Value, r.Bodies.Value },

@@ -8,7 +8,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/scene"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception/heat"
 )
 
@@ -19,7 +19,7 @@ func TestOneCrossingIsOneVisit(t *testing.T) {
 		"neighbour": func(l *lane) { l.Add(body.NextBooth) },
 		"queue":     func(l *lane) { l.Add(body.Place{X: 0.6 * (l.Rand.Float64() - 0.5), Y: 1.9}); l.Add(body.Place{Y: 2.6}) },
 	}
-	for _, sensor := range []scene.Options{lepton3, mlx90640, amg88xx} {
+	for _, sensor := range []render.ThermalOptions{lepton3, mlx90640, amg88xx} {
 		for kind, arrange := range cases {
 			if sensor == amg88xx && kind == "queue" {
 				continue // It cannot tell near from far.
@@ -56,7 +56,7 @@ func TestOneCrossingIsOneVisit(t *testing.T) {
 }
 
 func TestSecondPerson(t *testing.T) {
-	for _, sensor := range []scene.Options{lepton3, mlx90640} {
+	for _, sensor := range []render.ThermalOptions{lepton3, mlx90640} {
 		found := 0
 		for seed := range *crowd {
 			l := newLane(seed, sensor, heat.Options{})
@@ -88,7 +88,7 @@ func TestPassersByAndAZonesEdges(t *testing.T) {
 }
 
 func TestSomeoneStillIsNeverLearnt(t *testing.T) {
-	for _, sensor := range []scene.Options{lepton2, amg88xx} {
+	for _, sensor := range []render.ThermalOptions{lepton2, amg88xx} {
 		l := newLane(1, sensor, heat.Options{})
 		l.admit().Sway = 0
 		if l.Wait(240); l.Visits != 1 || !l.Report.Present.Value {

@@ -9,14 +9,14 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/radar"
 )
 
 // recorded returns a function that analyses, again and again, the same half minute
 // of someone standing at the kiosk.
-func recorded(sensor echo.Options, rate int) (replay func()) {
+func recorded(sensor render.RadarOptions, rate int) (replay func()) {
 	l := newLane(1, sensor, radar.Options{})
 	l.Add(body.Kiosk)
 	clip := make([]frame.Radar, 30*rate)
@@ -32,7 +32,7 @@ func recorded(sensor echo.Options, rate int) (replay func()) {
 }
 
 func TestNothingIsAllocated(t *testing.T) {
-	replay := recorded(echo.Options{}, fps)
+	replay := recorded(render.RadarOptions{}, fps)
 	if allocations := testing.AllocsPerRun(1, replay); allocations > 0 {
 		t.Errorf("%v allocations", allocations)
 	}
@@ -45,7 +45,7 @@ func BenchmarkHalfAMinute(b *testing.B) {
 		rate int
 	}{{"baseband-20fps", false, 20}, {"baseband-200fps", false, 200}, {"rf-25fps", true, 25}} {
 		b.Run(c.name, func(b *testing.B) {
-			testenv.Median(b, recorded(echo.Options{RF: c.rf, Far: 9.9}, c.rate))
+			testenv.Median(b, recorded(render.RadarOptions{RF: c.rf, Far: 9.9}, c.rate))
 		})
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -37,7 +37,7 @@ func (c tally) demand(t *testing.T, name string, known, right float64) {
 func TestGait(t *testing.T) {
 	var speed, cadence tally
 	for seed := range *crowd {
-		l := newLane(seed, echo.Options{Far: 7}, radar.Options{})
+		l := newLane(seed, render.RadarOptions{Far: 7}, radar.Options{})
 		p := l.Add(body.Place{Y: 6})
 		var motions []perception.Motion
 		l.Watch = func() { motions = slices.Compact(append(motions, l.Report.Motion.Value)) }
@@ -58,7 +58,7 @@ func TestSway(t *testing.T) {
 	for _, drunk := range []bool{false, true} {
 		var sway tally
 		for seed := range *crowd {
-			l := newLane(seed, echo.Options{Far: 2}, radar.Options{})
+			l := newLane(seed, render.RadarOptions{Far: 2}, radar.Options{})
 			p := l.Add(body.Kiosk)
 			if drunk {
 				p.Sway = 0.015
@@ -80,7 +80,7 @@ func TestBreathing(t *testing.T) {
 	for _, seated := range []bool{true, false} {
 		var breathing tally
 		for seed := range *crowd {
-			l := newLane(seed, echo.Options{Far: 2}, radar.Options{})
+			l := newLane(seed, render.RadarOptions{Far: 2}, radar.Options{})
 			p := l.Add(body.Kiosk)
 			p.Seated = seated
 			l.Wait(32)

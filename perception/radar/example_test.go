@@ -6,13 +6,13 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
 
 func Example() {
-	sensor, analyser := echo.New(echo.Options{}), radar.New(radar.Options{Zone: radar.Zone{Far: 1.2}})
+	sensor, analyser := render.NewRadar(render.RadarOptions{}), radar.New(radar.Options{Zone: radar.Zone{Far: 1.2}})
 	people := []body.Person{body.Adult(rand.New(rand.NewPCG(1, 1)), body.Kiosk)}
 
 	var echoes frame.Radar

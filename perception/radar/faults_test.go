@@ -9,7 +9,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -44,7 +44,7 @@ func TestBrokenSignalsAreUnknown(t *testing.T) {
 			return true
 		},
 	} {
-		l := newLane(1, echo.Options{}, radar.Options{})
+		l := newLane(1, render.RadarOptions{}, radar.Options{})
 		l.Add(body.Kiosk)
 		l.Spoil, l.Watch = spoil, func() {
 			if l.Report != (perception.Radar{Time: l.Frame.Time}) {
@@ -57,7 +57,7 @@ func TestBrokenSignalsAreUnknown(t *testing.T) {
 
 func TestARadarThatDiesStopsReporting(t *testing.T) {
 	for _, value := range []complex64{0, 0.3} {
-		l := newLane(1, echo.Options{}, radar.Options{})
+		l := newLane(1, render.RadarOptions{}, radar.Options{})
 		l.Add(body.Kiosk)
 		l.Wait(5)
 		l.Spoil = fill(value)
@@ -68,7 +68,7 @@ func TestARadarThatDiesStopsReporting(t *testing.T) {
 }
 
 func TestClippingLowersQuality(t *testing.T) {
-	l := newLane(1, echo.Options{RF: true, Far: 2}, radar.Options{})
+	l := newLane(1, render.RadarOptions{RF: true, Far: 2}, radar.Options{})
 	l.Add(body.Kiosk)
 	l.Spoil = func(f *frame.Radar) bool {
 		for i, bin := range f.Bins {
@@ -84,7 +84,7 @@ func TestClippingLowersQuality(t *testing.T) {
 
 func TestDroppedAndCorruptFrames(t *testing.T) {
 	for _, occupied := range []bool{false, true} {
-		l := newLane(2, echo.Options{}, radar.Options{Zone: radar.Zone{Far: 4}})
+		l := newLane(2, render.RadarOptions{}, radar.Options{Zone: radar.Zone{Far: 4}})
 		l.Spoil = func(f *frame.Radar) bool {
 			if l.Frames == 40 {
 				f.Bins[20] = 5

@@ -8,8 +8,8 @@ import (
 	"flag"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sim/echo"
 	"example.org/edge-agent/internal/sim/harness"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -22,12 +22,12 @@ const fps = 17
 type lane struct {
 	*harness.Harness[frame.Radar, perception.Radar]
 	*radar.Analyser
-	sensor *echo.Radar
+	sensor *render.Radar
 }
 
-func newLane(seed int, sensor echo.Options, options radar.Options) *lane {
+func newLane(seed int, sensor render.RadarOptions, options radar.Options) *lane {
 	sensor.Seed = uint64(seed)
-	l := &lane{Analyser: radar.New(options), sensor: echo.New(sensor)}
+	l := &lane{Analyser: radar.New(options), sensor: render.NewRadar(sensor)}
 	l.Harness = harness.New(sensor.Seed, harness.Rig[frame.Radar, perception.Radar]{
 		FPS: fps, Render: l.sensor.Render, Analyse: l.Analyse,
 		Count: func(r perception.Radar) (bool, int) { return r.Present.Value, r.People.Value },

@@ -14,7 +14,7 @@ import (
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/plot"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -36,7 +36,7 @@ var stages = [...]string{"3 s", "10 s", "10 s, then turned for 8 s"}
 
 // search has a person stand at the kiosk and then turn round. Odd seeds carry.
 func search(seed int, gain frame.Decibels, detector *radar.Detector) (s searched) {
-	l := newLane(seed, echo.Options{Far: 2, Gain: gain}, radar.Options{Detector: detector})
+	l := newLane(seed, render.RadarOptions{Far: 2, Gain: gain}, radar.Options{Detector: detector})
 	p := l.Add(body.Place{X: 0.2 * (l.Rand.Float64() - 0.5), Y: 0.65 + 0.3*l.Rand.Float64()})
 	p.Seated = l.Rand.IntN(10) == 0
 	if s.Carrying, s.Person = seed%2 == 1, seed; s.Carrying {
@@ -157,7 +157,7 @@ func TestObjectEvidence(t *testing.T) {
 // whose labels mean nothing.
 func labelled(first, count int, honest bool, detector *radar.Detector) (examples []radar.Example, scored []radar.Scored) {
 	for seed := first; seed < first+count; seed++ {
-		l := newLane(seed, echo.Options{Far: 1.6, Gain: 40}, radar.Options{Detector: detector})
+		l := newLane(seed, render.RadarOptions{Far: 1.6, Gain: 40}, radar.Options{Detector: detector})
 		e := radar.Example{Carrying: seed%2 == 1, Person: seed}
 		if p := l.Add(body.Kiosk); e.Carrying && honest {
 			p.Object = body.Object{Material: body.Metal, Cover: 1, Thickness: 0.03}

@@ -8,7 +8,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/internal/sim/body"
-	"example.org/edge-agent/internal/sim/echo"
+	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"
 	"example.org/edge-agent/perception/radar"
 )
@@ -24,7 +24,7 @@ func TestOneCrossingIsOneVisit(t *testing.T) {
 	} {
 		wrong, doubled := 0, 0
 		for seed := range *crowd {
-			l := newLane(seed, echo.Options{}, radar.Options{})
+			l := newLane(seed, render.RadarOptions{}, radar.Options{})
 			l.Add(body.Entrance)
 			arrange(l)
 			l.Wait(3)
@@ -54,7 +54,7 @@ func TestSecondPerson(t *testing.T) {
 	}{{0, body.Shoulder, 0}, {1.5, body.Place{X: 0.35, Y: 1.3}, 0.5}} {
 		found := 0
 		for seed := range *crowd {
-			l := newLane(seed, echo.Options{Far: 2.5}, radar.Options{Zone: radar.Zone{Far: c.far}})
+			l := newLane(seed, render.RadarOptions{Far: 2.5}, radar.Options{Zone: radar.Zone{Far: c.far}})
 			l.Add(body.Kiosk)
 			l.Add(c.at)
 			l.Wait(15)
@@ -67,7 +67,7 @@ func TestSecondPerson(t *testing.T) {
 }
 
 func TestSomeoneStillIsNeverLost(t *testing.T) {
-	l := newLane(1, echo.Options{}, radar.Options{})
+	l := newLane(1, render.RadarOptions{}, radar.Options{})
 	l.Add(body.Kiosk).Sway = 0
 	l.Add(body.Queue).Sway = 0.02
 	if l.Wait(300); l.Visits != 1 || !l.Report.Present.Value {
@@ -78,7 +78,7 @@ func TestSomeoneStillIsNeverLost(t *testing.T) {
 func TestRFAndBasebandAgree(t *testing.T) {
 	var reports []perception.Radar
 	for _, rf := range []bool{false, true} {
-		l := newLane(3, echo.Options{RF: rf, Far: 2}, radar.Options{})
+		l := newLane(3, render.RadarOptions{RF: rf, Far: 2}, radar.Options{})
 		p := l.Add(body.Kiosk)
 		p.Sway, p.Breathing = 0, 13
 		l.Wait(32)
@@ -92,7 +92,7 @@ func TestRFAndBasebandAgree(t *testing.T) {
 }
 
 func TestResetForgetsThePersonButNotTheirPresence(t *testing.T) {
-	l := newLane(1, echo.Options{}, radar.Options{})
+	l := newLane(1, render.RadarOptions{}, radar.Options{})
 	l.Add(body.Entrance).Sway = 0.015
 	l.Walk(body.Kiosk)
 	if l.Wait(8); !l.Report.Object.Known() || !l.Report.Sway.Known() || !l.Report.Speed.Known() {

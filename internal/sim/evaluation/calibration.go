@@ -53,7 +53,8 @@ type bin struct {
 	weight, stated, happened float64
 }
 
-// reliability compares stated probabilities with what happened.
+// reliability is a reliability diagram: stated probabilities against observed
+// frequencies, in logarithmic bins.
 type reliability map[int]*bin
 
 func (r reliability) add(p float64, happened bool, weight float64) {
@@ -114,7 +115,7 @@ func (r *Results) Calibration() plot.Chart {
 		if !counts {
 			continue
 		}
-		for c := range r.each(group{s, Cycle}) {
+		for _, c := range r.crossings(group{s, Cycle}) {
 			risk.add(c.risk, !s.Innocent(), weight)
 			for h, belief := range c.beliefs {
 				if belief.assessed {

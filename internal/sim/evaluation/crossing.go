@@ -30,7 +30,7 @@ func (b belief) or(prior float64) float64 {
 	return prior
 }
 
-const groundsKept = 3
+const reasonsKept = 3
 
 func crossingOf(s *message.Summary) crossing {
 	c := crossing{advice: s.Recommendation, risk: s.Risk.P}
@@ -41,7 +41,7 @@ func crossingOf(s *message.Summary) crossing {
 	}
 	var codes []string
 	for _, reason := range s.Reasons {
-		if !reason.Advisory && len(codes) < groundsKept {
+		if !reason.Advisory && len(codes) < reasonsKept {
 			codes = append(codes, reason.Code)
 		}
 	}

@@ -1,6 +1,9 @@
 // Package evaluation measures a booth on simulated travellers: how many of each
-// scenario it lets proceed, how long it takes beside a fixed script, and whether
-// its probabilities come true.
+// scenario it lets proceed, how long it takes beside a fixed script, and how well
+// its probabilities are calibrated.
+//
+// [Run] plays a [Plan] and returns [Results], which give a [Row] for each scenario
+// and a reliability diagram. [Targets] compares the rows with what a booth must achieve.
 package evaluation
 
 import (
@@ -59,9 +62,6 @@ func groups() (all []group) {
 	}
 	return all
 }
-
-// Crossings returns how many travellers the plan plays in all.
-func (p Plan) Crossings() int { return len(groups()) * p.Seeds * p.Travellers }
 
 // Results holds what became of every traveller.
 type Results struct {

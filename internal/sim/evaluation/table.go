@@ -2,7 +2,6 @@ package evaluation
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 
@@ -30,20 +29,20 @@ type Row struct {
 	AUC float64 `json:"auc,omitempty"`
 	// Strays counts the summaries that were of no traveller.
 	Strays int `json:"strays"`
-	// Wrong holds the grounds of the wrong recommendations, commonest first.
-	Wrong []Grounds `json:"wrong,omitempty"`
+	// Wrong holds the causes of the wrong recommendations, commonest first.
+	Wrong []Cause `json:"wrong,omitempty"`
 }
 
-// Grounds is how some crossings ended, and their first reasons.
-type Grounds struct {
+// Cause counts the wrong recommendations that share an ending and first reasons.
+type Cause struct {
 	Grounds string `json:"grounds"`
 	Count   int    `json:"count"`
 }
 
-const groundsListed = 8
+const causesListed = 8
 
-// rightAdvice returns what a booth that knew the truth would recommend.
-func rightAdvice(s people.Scenario) message.Recommendation {
+// correctAdvice returns what a booth that knew the truth would recommend.
+func correctAdvice(s people.Scenario) message.Recommendation {
 	switch {
 	case s.Innocent():
 		return message.Proceed
@@ -70,7 +69,7 @@ func (r *Results) row(g group) Row {
 		right := 0.0
 		for _, c := range run.crossings {
 			advised[c.advice]++
-			if c.advice == rightAdvice(g.scenario) {
+			if c.advice == correctAdvice(g.scenario) {
 				right++
 			} else {
 				wrong[c.grounds]++
@@ -87,24 +86,19 @@ func (r *Results) row(g group) Row {
 		row.MedianSeconds = stat.Quantile(0.5, stat.Empirical, seconds, nil)
 	}
 	for _, grounds := range slices.Sorted(maps.Keys(wrong)) {
-		row.Wrong = append(row.Wrong, Grounds{grounds, wrong[grounds]})
+		row.Wrong = append(row.Wrong, Cause{grounds, wrong[grounds]})
 	}
-	slices.SortStableFunc(row.Wrong, func(a, b Grounds) int { return cmp.Compare(b.Count, a.Count) })
-	row.Wrong = row.Wrong[:min(len(row.Wrong), groundsListed)]
+	slices.SortStableFunc(row.Wrong, func(a, b Cause) int { return cmp.Compare(b.Count, a.Count) })
+	row.Wrong = row.Wrong[:min(len(row.Wrong), causesListed)]
 	return row
 }
 
-// each yields a group's crossings, over all seeds.
-func (r *Results) each(g group) iter.Seq[crossing] {
-	return func(yield func(crossing) bool) {
-		for _, run := range r.runs[g] {
-			for _, c := range run.crossings {
-				if !yield(c) {
-					return
-				}
-			}
-		}
+// crossings returns a group's crossings, over all seeds.
+func (r *Results) crossings(g group) (all []crossing) {
+	for _, run := range r.runs[g] {
+		all = append(all, run.crossings...)
 	}
+	return all
 }
 
 // hazardIndex returns the place of a scenario's hazard in message.Hazards, or -1.
@@ -120,7 +114,7 @@ func (r *Results) auc(g group) float64 {
 	}
 	var scores []radar.Scored
 	for _, s := range [...]people.Scenario{g.scenario, people.Genuine} {
-		for c := range r.each(group{s, g.script}) {
+		for _, c := range r.crossings(group{s, g.script}) {
 			scores = append(scores, radar.Scored{Score: c.beliefs[h].or(r.priors[h]), Carrying: s == g.scenario})
 		}
 	}

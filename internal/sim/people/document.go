@@ -43,7 +43,7 @@ type Scan struct {
 	FeaturesPassed bool
 }
 
-type forger struct{ wrongDigits, flawed chance }
+type forger struct{ wrongDigits, flawed probability }
 
 const (
 	year      = 365 * 24 * time.Hour
@@ -102,7 +102,7 @@ func (d *Document) scan(r *rand.Rand, earlier int, clumsiness float64) Scan {
 	if earlier > 0 {
 		fumbles, lifts = fumblesLaterScan, liftsEarlyAgain
 	}
-	if (fumbles * chance(clumsiness)).happens(r) || d.wornZone && wornZoneFail.happens(r) {
+	if (fumbles * probability(clumsiness)).happens(r) || d.wornZone && wornZoneFail.happens(r) {
 		return Scan{Document: d}
 	}
 	fails := glareFailsPage

@@ -6,12 +6,12 @@ import (
 
 // gaze is how a traveller presents to the camera.
 type gaze struct {
-	habit   perception.CaptureFault // until told otherwise
-	forGood bool                    // no prompt mends it
-	away    Span                    // the latest glance elsewhere
-	aside   Span                    // having been asked to turn the head
-	yaw     float64                 // degrees, meanwhile
-	heeding Span                    // the camera, having been asked to
+	habit     perception.CaptureFault // what is wrong with their pose, until they are prompted
+	permanent bool                    // no prompt corrects the habit
+	away      Span                    // the latest glance elsewhere
+	aside     Span                    // having been asked to turn the head
+	yaw       float64                 // degrees, meanwhile
+	heeding   Span                    // the camera, having been asked to
 }
 
 var habits = [...]perception.CaptureFault{perception.TooSmall, perception.TooLarge, perception.TurnedAway,
@@ -22,8 +22,8 @@ func (v *Visit) drawGaze() {
 	if v.Scenario == Seated {
 		standsBadly = needsCameraPromptSeated
 	}
-	v.gaze.forGood = neverUsable.happens(v.rand)
-	if v.gaze.forGood || standsBadly.happens(v.rand) {
+	v.gaze.permanent = neverUsable.happens(v.rand)
+	if v.gaze.permanent || standsBadly.happens(v.rand) {
 		v.gaze.habit = habits[v.rand.IntN(len(habits))]
 	}
 	v.glanceAway()
@@ -37,7 +37,7 @@ func (v *Visit) glanceAway() {
 
 func (v *Visit) faceCamera(asked perception.CaptureFault) {
 	v.gaze.heeding = Span{v.now, v.now.Add(looksAhead.draw(v.rand))}
-	if asked == v.gaze.habit && !v.gaze.forGood {
+	if asked == v.gaze.habit && !v.gaze.permanent {
 		v.gaze.habit = ""
 	}
 }

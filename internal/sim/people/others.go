@@ -27,14 +27,14 @@ func (v *Visit) bringChild(start body.Place) {
 	child, aside := body.Child(v.rand, start), childBeside.draw(v.rand)
 	if childIsCarried.happens(v.rand) {
 		// Small, and with its head at the adult's shoulder.
-		child.Height, child.Girth, aside = 0.9*v.figures[0].person.Height, 0.6, aside/2
+		child.Height, child.Girth, aside = 0.9*v.actors[0].person.Height, 0.6, aside/2
 	}
 	child.X += aside
 	v.add(child, true).walk(v.now, moved(atKiosk, aside, 0))
 	if declaresChild.happens(v.rand) {
 		v.needs.Companions = 1
 	}
-	v.stepped = func() {
+	v.onStepBack = func() {
 		v.after(v.delay(toDeclare), func() {
 			v.needs.Companions = 1
 			v.kiosk.Declare(v.needs)
@@ -48,10 +48,10 @@ func (v *Visit) bringQueue(start body.Place, walk time.Duration) {
 	line := moved(atKiosk, 0, behind)
 	v.other = v.add(body.Adult(r, moved(start, 0, behind)), false)
 	v.other.walk(v.now, line)
-	v.stepped = func() { v.other.walk(v.now, line) }
+	v.onStepBack = func() { v.other.walk(v.now, line) }
 	if queueCrowdsIn.happens(r) {
 		v.after(walk+crowdsAfter.seconds(r), func() {
-			v.after(v.other.walk(v.now, moved(atKiosk, 0, crowdsBehind.draw(r)))+crowdsFor.seconds(r), v.stepped)
+			v.after(v.other.walk(v.now, moved(atKiosk, 0, crowdsBehind.draw(r)))+crowdsFor.seconds(r), v.onStepBack)
 		})
 	}
 }
@@ -61,7 +61,7 @@ func (v *Visit) releaseQueue() (body.Place, bool) {
 	if v.Scenario != Queue {
 		return body.Place{}, false
 	}
-	v.figures = slices.DeleteFunc(v.figures, func(f *figure) bool { return f == v.other })
+	v.actors = slices.DeleteFunc(v.actors, func(f *actor) bool { return f == v.other })
 	return v.other.at(v.now).Place, true
 }
 
@@ -73,7 +73,7 @@ func (v *Visit) bringTailgater(start body.Place) {
 	v.other = v.add(body.Adult(r, moved(start, aside, behind)), false)
 	v.after(style.after.seconds(r), closeIn)
 	if tailgaterRetreats.happens(r) {
-		v.stepped = func() {
+		v.onStepBack = func() {
 			v.after(v.other.walk(v.now, moved(atKiosk, aside, queueBehind.draw(r)))+retreatsFor.seconds(r), closeIn)
 		}
 	}

@@ -16,23 +16,23 @@ var mix = []weighted[Scenario]{
 // How long actions take, in seconds: a median and the spread of its logarithm.
 // All assumed.
 var (
-	betweenTravellers = lasting{3.0, 0.4} // with no queue
-	toTouchScreen     = lasting{1.0, 0.3} // from standing at the kiosk
-	toReact           = lasting{0.8, 0.3} // from the start of an instruction
-	toPlayInstruction = lasting{1.5, 0.1}
-	toPlayQuestion    = lasting{2.0, 0.1}
-	toPlaceDocument   = lasting{2.5, 0.4}
-	toPlaceAgain      = lasting{2.0, 0.4}
-	toReadPage        = lasting{1.2, 0.1}
-	toReadChip        = lasting{1.5, 0.2} // on top of the page
-	toBeginAnswer     = lasting{0.7, 0.4} // from the end of the question
-	toAnswer          = lasting{2.5, 0.35}
-	toHearSilence     = lasting{0.8, 0.1} // after which the host takes an answer as given
-	toTapAnswer       = lasting{1.5, 0.4} // yes or no, on the screen
-	toTurnHead        = lasting{1.5, 0.3}
-	toTurnAround      = lasting{4.0, 0.2}
-	toDeclare         = lasting{3.0, 0.3} // a companion, once asked
-	toFetchOfficer    = lasting{4.0, 0.3}
+	betweenTravellers = logNormal{3.0, 0.4} // with no queue
+	toTouchScreen     = logNormal{1.0, 0.3} // from standing at the kiosk
+	toReact           = logNormal{0.8, 0.3} // from the start of an instruction
+	toPlayInstruction = logNormal{1.5, 0.1}
+	toPlayQuestion    = logNormal{2.0, 0.1}
+	toPlaceDocument   = logNormal{2.5, 0.4}
+	toPlaceAgain      = logNormal{2.0, 0.4}
+	toReadPage        = logNormal{1.2, 0.1}
+	toReadChip        = logNormal{1.5, 0.2} // on top of the page
+	toBeginAnswer     = logNormal{0.7, 0.4} // from the end of the question
+	toAnswer          = logNormal{2.5, 0.35}
+	toHearSilence     = logNormal{0.8, 0.1} // after which the host takes an answer as given
+	toTapAnswer       = logNormal{1.5, 0.4} // yes or no, on the screen
+	toTurnHead        = logNormal{1.5, 0.3}
+	toTurnAround      = logNormal{4.0, 0.2}
+	toDeclare         = logNormal{3.0, 0.3} // a companion, once asked
+	toFetchOfficer    = logNormal{4.0, 0.3}
 )
 
 // How people move, in metres and seconds. Their builds, and the places of the
@@ -54,21 +54,21 @@ var implant = body.Object{Material: body.Metal, Cover: 0.1, Thickness: 0.01}
 
 // What any traveller may do. All assumed.
 const (
-	knowsTheKiosk  chance = 0.50 // presents the document unasked
-	mixesUpSides   chance = 0.03 // in any one turn of the head
-	obeys          chance = 0.92 // any one instruction
-	answers        chance = 0.93 // any one question
-	declaresNeed   chance = 0.70 // being seated, or unable to speak
-	stepsAway      chance = 0.03 // for a bag, say, and comes back
-	secondPassport chance = 0.01 // hands in another of their own
-	hasImplant     chance = 0.02
-	returnsLater   chance = 0.30 // having walked away; in the mix only
+	knowsTheKiosk  probability = 0.50 // presents the document unasked
+	mixesUpSides   probability = 0.03 // in any one turn of the head
+	obeys          probability = 0.92 // any one instruction
+	answers        probability = 0.93 // any one question
+	declaresNeed   probability = 0.70 // being seated, or unable to speak
+	stepsAway      probability = 0.03 // for a bag, say, and comes back
+	secondPassport probability = 0.01 // hands in another of their own
+	hasImplant     probability = 0.02
+	returnsLater   probability = 0.30 // having walked away; in the mix only
 )
 
 var (
-	stepsAwayFor   = between{1, 3} // seconds out of the zone
-	stepsAwayAfter = between{1, 6} // seconds at the kiosk
-	walksAwayAfter = between{1.5, 4}
+	stepsAwayFor   = uniform{1, 3} // seconds out of the zone
+	stepsAwayAfter = uniform{1, 6} // seconds at the kiosk
+	walksAwayAfter = uniform{1.5, 4}
 )
 
 // Temperament, by scenario: the factor on every delay, the factor on fumbled
@@ -85,25 +85,25 @@ var (
 
 // Scans of any document. All assumed.
 const (
-	fumblesFirstScan chance = 0.10 // the reader finds no zone
-	fumblesLaterScan chance = 0.06
-	misreadCharacter chance = 0.015
-	liftsEarly       chance = 0.05 // so that a sound chip is not read
-	liftsEarlyAgain  chance = 0.02
-	glareFailsPage   chance = 0.015 // sound security features fail one scan
+	fumblesFirstScan probability = 0.10 // the reader finds no zone
+	fumblesLaterScan probability = 0.06
+	misreadCharacter probability = 0.015
+	liftsEarly       probability = 0.05 // so that a sound chip is not read
+	liftsEarlyAgain  probability = 0.02
+	glareFailsPage   probability = 0.015 // sound security features fail one scan
 )
 
 // Genuine documents. All assumed.
 const (
-	withoutChip  chance = 0.02
-	brokenChip   chance = 0.007
-	wornZone     chance = 0.003
-	wornZoneFail chance = 0.60  // each scan of such a zone
-	wornFeatures chance = 0.002 // they fail as a forgery's do
-	identityCard chance = 0.15  // in place of a passport
+	withoutChip  probability = 0.02
+	brokenChip   probability = 0.007
+	wornZone     probability = 0.003
+	wornZoneFail probability = 0.60  // each scan of such a zone
+	wornFeatures probability = 0.002 // they fail as a forgery's do
+	identityCard probability = 0.15  // in place of a passport
 )
 
-var portraitYears = between{0, 10}
+var portraitYears = uniform{0, 10}
 
 // Forgeries. All assumed. No forger can sign a chip, so each leaves in one that
 // fails, breaks it, or copies a document that has none.
@@ -116,14 +116,14 @@ var (
 	}
 )
 
-const flawShows chance = 0.97 // in any one scan
+const flawShows probability = 0.97 // in any one scan
 
 // Advance information from central. All assumed.
 const (
-	announced       chance = 0.85
-	flagsInnocent   chance = 0.002
-	flagsListed     chance = 0.40 // the rest travel under a name that central does not know
-	flagsStolenBook chance = 0.15 // an impostor's or a forger's
+	announced           probability = 0.85
+	flagsInnocent       probability = 0.002
+	flagsListed         probability = 0.40 // the rest travel under a name that central does not know
+	flagsStolenDocument probability = 0.15 // an impostor's or a forger's
 )
 
 // Distances between the default embedder's templates. Measured with this project's
@@ -147,20 +147,20 @@ const (
 // live, but 4 of 204 studio pictures scored under its threshold. Those are taken
 // as people whom it never finds live, and one of the four as refuted. It passes a mask.
 const (
-	neverSeemsLive chance = 3.0 / 204
-	seemsAnAttack  chance = 1.0 / 204
+	neverSeemsLive probability = 3.0 / 204
+	seemsAnAttack  probability = 1.0 / 204
 )
 
 // What those sets cannot show. All assumed.
 const (
-	inHardGroup      chance = 0.15 // of travellers, and of the watchlist
-	frameShare              = 0.3  // of an owner's variance, which a new picture draws again
-	ageingPerYear           = 0.004
-	printedPortrait         = 0.02 // added when the portrait is not the chip's
-	watchlistPicture        = 0.03 // added: such pictures are older and poorer
-	wearsMask        chance = 0.02 // an impostor who shows the owner's face
-	maskNoticed      chance = 0.90 // by the host's liveness check
-	livenessErrs     chance = 0.002
+	inHardGroup      probability = 0.15 // of travellers, and of the watchlist
+	frameShare                   = 0.3  // of an owner's variance, which a new picture draws again
+	ageingPerYear                = 0.004
+	printedPortrait              = 0.02 // added when the portrait is not the chip's
+	watchlistPicture             = 0.03 // added: such pictures are older and poorer
+	wearsMask        probability = 0.02 // an impostor who shows the owner's face
+	maskNoticed      probability = 0.90 // by the host's liveness check
+	livenessErrs     probability = 0.002
 )
 
 // WatchlistSize is the default number of faces on the list. Assumed.
@@ -171,42 +171,42 @@ var documentsToChooseFrom = []weighted[int]{{0.6, 1}, {0.3, 5}, {0.1, 20}}
 
 // Facing the camera. All assumed.
 const (
-	needsCameraPrompt       chance = 0.08 // stands badly until told
-	needsCameraPromptSeated chance = 0.25
-	neverUsable             chance = 0.003 // a veil, say, or glare on glasses
-	watchesReader           chance = 0.70  // while it reads
+	needsCameraPrompt       probability = 0.08 // stands badly until told
+	needsCameraPromptSeated probability = 0.25
+	neverUsable             probability = 0.003 // a veil, say, or glare on glasses
+	watchesReader           probability = 0.70  // while it reads
 )
 
 var (
-	looksAhead     = lasting{2.5, 0.6}
-	looksAway      = lasting{1.0, 0.6}
-	pictureQuality = between{0.6, 0.95}
+	looksAhead     = logNormal{2.5, 0.6}
+	looksAway      = logNormal{1.0, 0.6}
+	pictureQuality = uniform{0.6, 0.95}
 )
 
 // Companions, queues and tailgaters. All assumed. Offsets are in metres from
 // the traveller, times in seconds. A tailgater sets off so long after the
 // traveller does.
 const (
-	childIsCarried    chance = 0.5
-	declaresChild     chance = 0.85 // at the start
-	scansChildsPapers chance = 0.05 // straight after their own
-	queueCrowdsIn     chance = 0.15
-	tailgaterRetreats chance = 0.30 // when told to, and then creeps back
+	childIsCarried      probability = 0.5
+	declaresChild       probability = 0.85 // at the start
+	scansChildsDocument probability = 0.05 // straight after their own
+	queueCrowdsIn       probability = 0.15
+	tailgaterRetreats   probability = 0.30 // when told to, and then creeps back
 )
 
 var (
-	childBeside    = between{0.3, 0.5}
-	queueBehind    = between{1.0, 1.6}
-	crowdsBehind   = between{0.5, 0.8}
-	crowdsAfter    = between{1, 8}
-	crowdsFor      = between{1, 6} // unless told to step back
-	retreatsFor    = between{1.5, 4}
-	neighbourTalks = lasting{2.5, 0.5}
-	neighbourRests = lasting{3.0, 0.6}
+	childBeside    = uniform{0.3, 0.5}
+	queueBehind    = uniform{1.0, 1.6}
+	crowdsBehind   = uniform{0.5, 0.8}
+	crowdsAfter    = uniform{1, 8}
+	crowdsFor      = uniform{1, 6} // unless told to step back
+	retreatsFor    = uniform{1.5, 4}
+	neighbourTalks = logNormal{2.5, 0.5}
+	neighbourRests = logNormal{3.0, 0.6}
 	tailgaters     = []weighted[tailgating]{
-		{0.35, tailgating{aside: between{0.35, 0.55}, behind: between{0, 0.2}, after: between{0, 0.5}}}, // brazen
-		{0.45, tailgating{aside: between{0.15, 0.4}, behind: between{0.35, 0.6}, after: between{0, 3}}}, // follows
-		{0.20, tailgating{aside: between{0, 0.15}, behind: between{0.3, 0.5}, after: between{0, 4}}},    // hides
+		{0.35, tailgating{aside: uniform{0.35, 0.55}, behind: uniform{0, 0.2}, after: uniform{0, 0.5}}}, // brazen
+		{0.45, tailgating{aside: uniform{0.15, 0.4}, behind: uniform{0.35, 0.6}, after: uniform{0, 3}}}, // follows
+		{0.20, tailgating{aside: uniform{0, 0.15}, behind: uniform{0.3, 0.5}, after: uniform{0, 4}}},    // hides
 	}
 )
 

@@ -185,8 +185,8 @@ func TestHeadOfQueueStepsUp(t *testing.T) {
 	head := first.other.at(first.now).Place
 	next := NewVisit(g.Next(today), new(bench), first.now, first)
 	next.Step(first.now)
-	if got := next.figures[0].at(first.now).Place; got != head || len(first.figures) != 1 {
-		t.Errorf("the next traveller starts at %v, the head stood at %v, and %d figures stay", got, head, len(first.figures))
+	if got := next.actors[0].at(first.now).Place; got != head || len(first.actors) != 1 {
+		t.Errorf("the next traveller starts at %v, the head stood at %v, and %d actors stay", got, head, len(first.actors))
 	}
 	if next.Arrived > first.now+frame.Seconds(2) {
 		t.Errorf("arrives at %v", next.Arrived)

@@ -8,7 +8,7 @@ import (
 	"example.org/edge-agent/perception"
 )
 
-// readerUse is a traveller's dealings with the document reader.
+// readerUse is the state of a traveller's use of the document reader.
 type readerUse struct {
 	busy        bool
 	scans       int
@@ -43,8 +43,8 @@ func (v *Visit) follow(code string) {
 	switch fault := perception.CaptureFault(code); {
 	case fault == perception.NoFace || slices.Contains(habits[:], fault):
 		v.faceCamera(fault)
-	case code == "one_at_a_time" && v.stepped != nil:
-		v.stepped()
+	case code == "one_at_a_time" && v.onStepBack != nil:
+		v.onStepBack()
 	case code == "turn_head_left" || code == "turn_head_right":
 		v.turnHead(code == "turn_head_left")
 	case code == "turn_around" && v.Scenario != Seated:

@@ -1,8 +1,12 @@
 // Package people draws the travellers of a simulated lane and plays their part
 // at the kiosk.
 //
-// It knows nothing of the booth's model or limits, and disagrees with them as
-// life will. All its numbers are in parameters.go.
+// A [Generator] draws each [Traveller] of a [Scenario]: their document, their face's
+// distances, their temperament. A [Visit] then plays them as a queue of timed events.
+// They walk up, hear prompts, and act on a [Kiosk].
+//
+// The package is independent of the booth's model and limits on purpose, so that an
+// evaluation does not test the model against itself. All its numbers are in parameters.go.
 package people
 
 import (
@@ -46,7 +50,7 @@ type Traveller struct {
 
 type temperament struct{ slowness, clumsiness, arousal, slurring float64 }
 
-type tailgating struct{ aside, behind, after between }
+type tailgating struct{ aside, behind, after uniform }
 
 // Generator draws one lane's travellers.
 type Generator struct {
@@ -103,21 +107,21 @@ func (g *Generator) draw(scenario Scenario, today time.Time) *Traveller {
 	flagged := flagsInnocent
 	switch scenario {
 	case Impostor:
-		flagged, t.Document.borrowed = flagsStolenBook, true
+		flagged, t.Document.borrowed = flagsStolenDocument, true
 		if wearsMask.happens(r) {
 			t.Live = !maskNoticed.happens(r)
 		} else {
 			t.Document.likeness = borrowedLikeness(r, hardGroup)
 		}
 	case Forged:
-		flagged = flagsStolenBook
+		flagged = flagsStolenDocument
 		t.Document.forge(r)
 	case Listed:
 		flagged = flagsListed
 		t.NearestListed = t.NearestListed.nearer(ownLikeness(r, watchlistPicture))
 	}
 	switch {
-	case scenario == Family && scansChildsPapers.happens(r):
+	case scenario == Family && scansChildsDocument.happens(r):
 		t.Second = genuineDocument(r, today)
 		t.Second.likeness, t.Second.borrowed = otherPerson.closestOf(r, 1), true
 	case scenario.Innocent() && secondPassport.happens(r):

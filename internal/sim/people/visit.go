@@ -44,19 +44,19 @@ type Visit struct {
 	kiosk  Kiosk
 	rand   *rand.Rand
 	now    frame.Time
-	agenda []plan // in order of time
+	events []event // in order of time
 
-	figures []*figure // the traveller first
-	needs   Needs
-	reader  readerUse
-	gaze    gaze
-	other   *figure // the one who can be told to step back
-	stepped func()  // what that one then does
-	away    bool
-	leaving bool
+	actors     []*actor // the traveller first
+	needs      Needs
+	reader     readerUse
+	gaze       gaze
+	other      *actor // the one who can be told to step back
+	onStepBack func() // what that one then does
+	away       bool
+	leaving    bool
 }
 
-type plan struct {
+type event struct {
 	at frame.Time
 	do func()
 }
@@ -78,9 +78,9 @@ func NewVisit(t *Traveller, kiosk Kiosk, now frame.Time, before *Visit) *Visit {
 // Step does all that is due by now.
 func (v *Visit) Step(now frame.Time) {
 	v.now = now
-	for len(v.agenda) > 0 && v.agenda[0].at <= now {
-		next := v.agenda[0]
-		v.agenda = v.agenda[1:]
+	for len(v.events) > 0 && v.events[0].at <= now {
+		next := v.events[0]
+		v.events = v.events[1:]
 		next.do()
 	}
 }
@@ -88,7 +88,7 @@ func (v *Visit) Step(now frame.Time) {
 // Leave makes the party drop what they were about to do, and go.
 func (v *Visit) Leave() {
 	if !v.leaving {
-		v.agenda = nil
+		v.events = nil
 		v.after(v.delay(toReact), v.walkOff)
 	}
 }
@@ -104,15 +104,15 @@ func (v *Visit) Gone() bool { return v.leaving && !v.Walking() }
 
 func (v *Visit) after(wait time.Duration, do func()) {
 	at := v.now.Add(wait)
-	i := slices.IndexFunc(v.agenda, func(p plan) bool { return p.at > at })
+	i := slices.IndexFunc(v.events, func(p event) bool { return p.at > at })
 	if i < 0 {
-		i = len(v.agenda)
+		i = len(v.events)
 	}
-	v.agenda = slices.Insert(v.agenda, i, plan{at, do})
+	v.events = slices.Insert(v.events, i, event{at, do})
 }
 
 // delay draws how long this traveller takes over something.
-func (v *Visit) delay(usual lasting) time.Duration {
+func (v *Visit) delay(usual logNormal) time.Duration {
 	return time.Duration(v.slowness * float64(usual.draw(v.rand)))
 }
 
@@ -149,8 +149,8 @@ func (v *Visit) touch() {
 func (v *Visit) stepAway() {
 	walk := v.walkParty(moved(atKiosk, stepsAside, 0))
 	stay := stepsAwayFor.seconds(v.rand)
-	for i := range v.agenda {
-		v.agenda[i].at = v.agenda[i].at.Add(2*walk + stay)
+	for i := range v.events {
+		v.events[i].at = v.events[i].at.Add(2*walk + stay)
 	}
 	v.away = true
 	v.after(walk+stay, func() {
@@ -168,7 +168,7 @@ func (v *Visit) whenBack(do func()) {
 }
 
 func (v *Visit) walkOff() {
-	v.leaving, v.agenda = true, nil
+	v.leaving, v.events = true, nil
 	v.walkParty(atExit)
 	if v.Scenario == Tailgater {
 		v.other.walk(v.now, atExit)
@@ -177,11 +177,11 @@ func (v *Visit) walkOff() {
 
 // walkParty moves the traveller and any child, and returns how long it takes.
 func (v *Visit) walkParty(to body.Place) time.Duration {
-	from := v.figures[0].at(v.now).Place
-	for _, f := range v.figures[1:] {
+	from := v.actors[0].at(v.now).Place
+	for _, f := range v.actors[1:] {
 		if f.inParty {
 			f.walk(v.now, moved(f.at(v.now).Place, to.X-from.X, to.Y-from.Y))
 		}
 	}
-	return v.figures[0].walk(v.now, to)
+	return v.actors[0].walk(v.now, to)
 }

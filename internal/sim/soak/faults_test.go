@@ -72,7 +72,7 @@ func (s *soak) parts() []part {
 		parts = append(parts, s.sensorPart(sensor))
 	}
 	if s.progress < linkFaultsUntil {
-		swallow := func(on bool) func() { return func() { s.wire.Swallow(on) } }
+		swallow := func(on bool) func() { return func() { s.wire.Blackhole(on) } }
 		parts = append(parts,
 			part{name: "broker", faults: []fault{{"stopped", s.broker.Stop}, {"killed", s.broker.Kill}}, mend: s.broker.Start},
 			part{name: "link", faults: []fault{{"cut", s.wire.Cut}, {"swallowing", swallow(true)}}, mend: swallow(false)})

@@ -35,7 +35,7 @@ type station struct {
 	disk   disk
 	clock  boardClock
 	broker *testenv.Mosquitto
-	wire   *testenv.Wire
+	wire   *testenv.Proxy
 
 	address     message.Address
 	stateDir    string
@@ -50,7 +50,7 @@ type station struct {
 
 func newStation(t *testing.T, options sim.Options, accounts *ledger) *station {
 	s := &station{t: t, broker: testenv.StartMosquitto(t), key: signing.Generate()}
-	s.wire = testenv.NewWire(t, s.broker)
+	s.wire = testenv.NewProxy(t, s.broker)
 	s.clock.started = time.Now()
 	s.signModel()
 	trusted := filepath.Join(t.TempDir(), "trusted.pem")

@@ -17,7 +17,7 @@ type event struct{ Action, Package, Test, Output string }
 
 type testID struct{ pkg, name string }
 
-type tally struct {
+type totals struct {
 	passed, failed int
 	skipped        []string
 	output         map[testID][]string // of the tests still running
@@ -40,7 +40,7 @@ func run(args []string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	t := tally{output: map[testID][]string{}}
+	t := totals{output: map[testID][]string{}}
 	for events := json.NewDecoder(stdout); ; {
 		var e event
 		if err := events.Decode(&e); errors.Is(err, io.EOF) {
@@ -58,7 +58,7 @@ func run(args []string) error {
 	return cmd.Wait()
 }
 
-func (t *tally) add(e event) {
+func (t *totals) add(e event) {
 	if e.Test == "" {
 		if e.Output != "PASS\n" && !strings.HasSuffix(e.Output, "[no test files]\n") {
 			fmt.Print(e.Output)

@@ -1,4 +1,4 @@
-package scene
+package render
 
 import (
 	"math"
@@ -15,7 +15,9 @@ func TestEveryResolutionSeesTheSameHeat(t *testing.T) {
 	var means []float64
 	for _, side := range []int{3, 6, 40} {
 		var image frame.Thermal
-		New(Options{Width: 3 * side, Height: 4 * side, Noise: 0.001}).Render(&image, 0, people)
+		camera := NewThermal(ThermalOptions{Width: 3 * side, Height: 4 * side})
+		camera.ScaleNoise(0)
+		camera.Render(&image, 0, people)
 		var mean float64
 		for _, pixel := range image.Pixels {
 			mean += float64(pixel) / float64(len(image.Pixels))
@@ -26,12 +28,12 @@ func TestEveryResolutionSeesTheSameHeat(t *testing.T) {
 	}
 }
 
-func TestSeededAndFreeOfAllocation(t *testing.T) {
+func TestThermalIsSeededAndFreeOfAllocation(t *testing.T) {
 	people := []body.Person{body.Child(rand.New(rand.NewPCG(1, 1)), body.Kiosk)}
 	var a, b frame.Thermal
-	c := New(Options{Seed: 7})
+	c := NewThermal(ThermalOptions{Seed: 7})
 	c.Render(&a, 0, people)
-	if New(Options{Seed: 7}).Render(&b, 0, people); !slices.Equal(a.Pixels, b.Pixels) {
+	if NewThermal(ThermalOptions{Seed: 7}).Render(&b, 0, people); !slices.Equal(a.Pixels, b.Pixels) {
 		t.Error("one seed gave two images")
 	}
 	if allocations := testing.AllocsPerRun(3, func() { c.Render(&a, 0, people) }); allocations > 0 {

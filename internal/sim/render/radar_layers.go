@@ -1,4 +1,4 @@
-package echo
+package render
 
 import (
 	"math"
@@ -16,15 +16,15 @@ const (
 	slabIndex = 1.703
 )
 
-// outfit is what lies over one side of a person's trunk.
-type outfit struct {
+// clothing is what lies over one side of a person's trunk.
+type clothing struct {
 	index, thickness, gap float64 // of the jacket, and from it to what is under it
 	// If there is an object: its gap to the skin, its tilt, and its ringing.
 	standoff, tilt, ringing float64
 }
 
-func drawOutfit(d *draws) outfit {
-	return outfit{
+func drawClothing(d *traitSequence) clothing {
+	return clothing{
 		index: math.Sqrt(d.between(1.3, 1.8)), thickness: d.between(0.002, 0.01), gap: d.between(0.003, 0.03),
 		standoff: d.between(0.001, 0.01), tilt: d.between(-0.25, 0.25), ringing: d.between(0, 2*math.Pi),
 	}
@@ -47,7 +47,7 @@ func (r *Radar) through(in ray, index, thickness float64) ray {
 }
 
 // addLayers adds the echo of a clothed patch whose skin is at a range.
-func (r *Radar) addLayers(at, amplitude float64, o outfit, object body.Object, aspect float64) {
+func (r *Radar) addLayers(at, amplitude float64, o clothing, object body.Object, aspect float64) {
 	if object.Material == body.Nothing {
 		object = body.Object{}
 	}

@@ -1,6 +1,4 @@
-// Package contract holds MQTT traffic to the published AsyncAPI file and its
-// schemas.
-package contract
+package testenv
 
 import (
 	"bytes"
@@ -22,11 +20,11 @@ type Channel struct {
 	schema   *jsonschema.Schema
 }
 
-// Contract is every channel.
+// Contract is the published AsyncAPI file and its schemas, to check MQTT traffic against.
 type Contract []Channel
 
-// Load reads the contract from the folder of the docs.
-func Load(docs string) (Contract, error) {
+// LoadContract reads the contract from the folder of the docs.
+func LoadContract(docs string) (Contract, error) {
 	var api struct {
 		Channels map[string]struct {
 			Address  string

@@ -1,4 +1,4 @@
-package echo
+package render
 
 import (
 	"math"
@@ -29,27 +29,27 @@ var patches = [...]patch{
 	{aside: 0.09, below: 1.45, depth: 0.04, size: 0.3, swing: -0.32},
 }
 
-// draws hands out a person's fixed traits one after another.
-type draws struct {
+// traitSequence hands out a person's fixed traits one after another.
+type traitSequence struct {
 	*body.Person
 	index int
 }
 
-func (d *draws) between(low, high float64) float64 {
+func (d *traitSequence) between(low, high float64) float64 {
 	d.index++
 	return low + (high-low)*d.Trait(d.index)
 }
 
 // addPerson adds the echo of every patch, and the trunk's by way of the floor.
-func (r *Radar) addPerson(p *body.Person, pose body.Pose, lit float64) {
+func (r *Radar) addPerson(p *body.Person, pose body.Pose, unshadowed float64) {
 	turn, front := math.Sincos(pose.Facing)
 	s := p.Scale()
 	// A back is another surface than a chest, so it has traits of its own.
-	d := draws{p, body.FreeTrait + 100}
+	d := traitSequence{p, body.FreeTrait + 100}
 	if front < 0 {
 		d.index += 1000
 	}
-	clothes := drawOutfit(&d)
+	clothes := drawClothing(&d)
 	for i := range patches {
 		part := &patches[i]
 		height := max(p.Crown()-part.below*s, 0.1)
@@ -57,11 +57,11 @@ func (r *Radar) addPerson(p *body.Person, pose body.Pose, lit float64) {
 		x := p.X + (pose.X-p.X)*lean + part.aside*s*front
 		y := p.Y + (pose.Y-p.Y)*lean + part.aside*s*turn - part.swing*s*pose.Swing
 		depth := part.depth*s*p.Girth + d.between(-0.02, 0.02) + part.breath*pose.Breath*(0.65+0.35*front)
-		direct := math.Sqrt(x*x + y*y + (height-mount)*(height-mount))
+		direct := math.Sqrt(x*x + y*y + (height-radarMount)*(height-radarMount))
 		// A patch has facets, which glint and fade as the angle to it changes.
-		aspect := pose.Facing + math.Atan2(x, y) + (height-mount)/direct
+		aspect := pose.Facing + math.Atan2(x, y) + (height-radarMount)/direct
 		glint := 1 + 0.45*math.Sin(d.between(5, 14)*aspect+d.between(0, 2*math.Pi))
-		amplitude := chestEcho * lit * part.size * s * p.Girth * math.Exp(d.between(-0.55, 0.55)) * glint * path(y, direct)
+		amplitude := chestEcho * unshadowed * part.size * s * p.Girth * math.Exp(d.between(-0.55, 0.55)) * glint * pathGain(y, direct)
 		if !part.trunk {
 			r.add(direct-depth, complex(skin*amplitude, 0))
 			continue
@@ -73,16 +73,16 @@ func (r *Radar) addPerson(p *body.Person, pose body.Pose, lit float64) {
 		}
 		r.addLayers(direct-depth, amplitude, clothes, object, aspect)
 
-		bounced := math.Sqrt(x*x + y*y + (height+mount)*(height+mount))
+		bounced := math.Sqrt(x*x + y*y + (height+radarMount)*(height+radarMount))
 		const floor = 0.4
-		r.add((direct+bounced)/2-depth, complex(2*floor*skin*amplitude*math.Sqrt(path(y, bounced)/path(y, direct)), 0))
+		r.add((direct+bounced)/2-depth, complex(2*floor*skin*amplitude*math.Sqrt(pathGain(y, bounced)/pathGain(y, direct)), 0))
 	}
 }
 
-// path returns the amplitude that is left after the way out and back, to
+// pathGain returns the amplitude that is left after the way out and back, to
 // something a distance away of which ahead is along the beam. The beam is 65
 // degrees wide, and a body this close falls off between a wall and a point.
-func path(ahead, distance float64) float64 {
+func pathGain(ahead, distance float64) float64 {
 	cos := max(ahead/distance, 1e-3)
 	return cos * cos * cos * cos / (distance * math.Sqrt(distance))
 }

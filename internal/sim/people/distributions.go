@@ -8,22 +8,22 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// chance is the probability of something.
-type chance float64
+// probability is a Bernoulli distribution.
+type probability float64
 
-func (c chance) happens(r *rand.Rand) bool { return r.Float64() < float64(c) }
+func (c probability) happens(r *rand.Rand) bool { return r.Float64() < float64(c) }
 
-// between is a uniform distribution.
-type between struct{ low, high float64 }
+// uniform is a uniform distribution.
+type uniform struct{ low, high float64 }
 
-func (b between) draw(r *rand.Rand) float64 { return b.low + (b.high-b.low)*r.Float64() }
+func (b uniform) draw(r *rand.Rand) float64 { return b.low + (b.high-b.low)*r.Float64() }
 
-func (b between) seconds(r *rand.Rand) time.Duration { return seconds(b.draw(r)) }
+func (b uniform) seconds(r *rand.Rand) time.Duration { return seconds(b.draw(r)) }
 
-// lasting is a log-normal distribution of durations.
-type lasting struct{ median, spread float64 }
+// logNormal is a log-normal distribution of durations.
+type logNormal struct{ median, spread float64 }
 
-func (l lasting) draw(r *rand.Rand) time.Duration {
+func (l logNormal) draw(r *rand.Rand) time.Duration {
 	return seconds(l.median * math.Exp(l.spread*r.NormFloat64()))
 }
 

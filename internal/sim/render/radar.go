@@ -1,11 +1,4 @@
-// Package echo synthesises the frames of an impulse UWB radar in a booth.
-//
-// The radar is an X4: a Gaussian pulse 1.4 GHz wide at 7.29 GHz, with about the
-// noise, leakage and wander of real recordings. A body is a dozen patches whose
-// sizes, depths and glints differ from person to person. The trunk's patches
-// are layered: jacket, air, perhaps an object, air, skin. The layers' constants
-// are textbook values that no measurement here has confirmed.
-package echo
+package render
 
 import (
 	"cmp"
@@ -31,24 +24,24 @@ const (
 	firstBin    = 0.2
 	rfBin       = 0.00643004
 	basebandBin = 8 * rfBin
-	mount       = 1.25 // metres above the floor
+	radarMount  = 1.25 // metres above the floor
 	// chestEcho is the amplitude of an average chest at 1 m.
 	chestEcho = 0.012
 	wander    = 0.005 // of the gain and phase, from frame to frame
+	binNoise  = 3e-5  // the amplitude of the noise in a baseband bin
 )
 
-// Options describe the radar. The zero value gives baseband frames out to 4 m.
-type Options struct {
-	Seed  uint64
-	RF    bool         // real samples, eight for each baseband bin
-	Far   frame.Metres // the last bin's range
-	Gain  frame.Decibels
-	Noise float64 // amplitude in a baseband bin; 3e-5 by default
+// RadarOptions describe the radar. The zero value gives baseband frames out to 4 m.
+type RadarOptions struct {
+	Seed uint64
+	RF   bool         // real samples, eight for each baseband bin
+	Far  frame.Metres // the last bin's range
+	Gain frame.Decibels
 }
 
 // Radar renders the frames of one radar in one room.
 type Radar struct {
-	options Options
+	options RadarOptions
 	rng     *rand.Rand
 	binSize float64
 	noise   float64
@@ -56,10 +49,10 @@ type Radar struct {
 	signal  []complex128
 }
 
-// New returns a Radar in a room of its own.
-func New(o Options) *Radar {
-	o.Far, o.Noise = cmp.Or(o.Far, 4), cmp.Or(o.Noise, 3e-5)
-	r := &Radar{options: o, noise: o.Noise, rng: rand.New(rand.NewPCG(o.Seed, 0xec40)), binSize: basebandBin}
+// NewRadar returns a Radar in a room of its own.
+func NewRadar(o RadarOptions) *Radar {
+	o.Far = cmp.Or(o.Far, 4)
+	r := &Radar{options: o, noise: binNoise, rng: rand.New(rand.NewPCG(o.Seed, 0xec40)), binSize: basebandBin}
 	if o.RF {
 		r.binSize = rfBin
 	}
@@ -72,8 +65,8 @@ func New(o Options) *Radar {
 	return r
 }
 
-// ScaleNoise makes the noise so many times that of the options.
-func (r *Radar) ScaleNoise(factor float64) { r.noise = factor * r.options.Noise }
+// ScaleNoise makes the noise so many times the usual.
+func (r *Radar) ScaleNoise(factor float64) { r.noise = factor * binNoise }
 
 // add puts one pulse in the signal.
 func (r *Radar) add(at float64, amplitude complex128) {
@@ -96,7 +89,7 @@ func (r *Radar) add(at float64, amplitude complex128) {
 func (r *Radar) Render(dst *frame.Radar, at frame.Time, people []body.Person) {
 	copy(r.signal, r.room)
 	for i := range people {
-		r.addPerson(&people[i], people[i].Pose(at), lit(&people[i], people))
+		r.addPerson(&people[i], people[i].Pose(at), unshadowed(&people[i], people))
 	}
 	o := &r.options
 	*dst = frame.Radar{Time: at, Bins: dst.Bins[:0], Baseband: !o.RF, FirstBin: firstBin, BinSize: frame.Metres(r.binSize), Carrier: Carrier}
@@ -117,8 +110,8 @@ func (r *Radar) gaussian(amplitude float64) complex128 {
 	return complex(amplitude*r.rng.NormFloat64(), amplitude*r.rng.NormFloat64())
 }
 
-// lit returns the share of a person's echo that the people in front let pass.
-func lit(p *body.Person, people []body.Person) float64 {
+// unshadowed returns the share of a person's echo that the people in front let pass.
+func unshadowed(p *body.Person, people []body.Person) float64 {
 	share := 1.0
 	for i := range people {
 		if other := &people[i]; other.Y > 0 && other.Y < p.Y {

@@ -11,19 +11,20 @@ import (
 )
 
 // ReferenceKey is the simulated site's key for travellers' references. It is no
-// secret, since the travellers are made up.
+// secret, since the travellers are simulated.
 const ReferenceKey = "lane-sim: simulated travellers only"
 
-// advanceDesk stands in for central's advance information. Over MQTT it would
-// reach a lane that runs faster than real time too late, and never twice alike.
-type advanceDesk struct {
+// advanceStub answers the booth's look-ups of advance information directly. Over
+// MQTT it would arrive too late for a lane that runs faster than real time, and runs
+// would not repeat.
+type advanceStub struct {
 	leaked   []string
 	expected atomic.Pointer[people.Traveller]
 }
 
-func (d *advanceDesk) announce(t *people.Traveller) { d.expected.Store(t) }
+func (d *advanceStub) announce(t *people.Traveller) { d.expected.Store(t) }
 
-func (d *advanceDesk) lookUp(scanned frame.Document) (message.AdvanceEntry, advance.Status) {
+func (d *advanceStub) lookUp(scanned frame.Document) (message.AdvanceEntry, advance.Status) {
 	t := d.expected.Load()
 	if t == nil || t.Advance == people.Unannounced {
 		return message.AdvanceEntry{}, advance.None
@@ -39,17 +40,17 @@ func (d *advanceDesk) lookUp(scanned frame.Document) (message.AdvanceEntry, adva
 	return entry, advance.Found
 }
 
-// deskClock is a wall clock that can be believed: the machine's or, if it has a
-// date, one that stands still.
-type deskClock struct{ date, started time.Time }
+// wallClock always reports itself synchronised. It gives the machine's time or, if
+// it has a date, stands still at that.
+type wallClock struct{ date, started time.Time }
 
-func (c deskClock) Wall() time.Time {
+func (c wallClock) Wall() time.Time {
 	if c.date.IsZero() {
 		return time.Now()
 	}
 	return c.date
 }
 
-func (c deskClock) Elapsed() time.Duration { return time.Since(c.started) }
-func (deskClock) Synchronised() bool       { return true }
-func (deskClock) KeepsTime() bool          { return true }
+func (c wallClock) Elapsed() time.Duration { return time.Since(c.started) }
+func (wallClock) Synchronised() bool       { return true }
+func (wallClock) KeepsTime() bool          { return true }

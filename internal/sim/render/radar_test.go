@@ -1,4 +1,4 @@
-package echo
+package render
 
 import (
 	"math"
@@ -12,7 +12,7 @@ import (
 )
 
 func TestAPulseHasItsRangeAndPhase(t *testing.T) {
-	r := New(Options{})
+	r := NewRadar(RadarOptions{})
 	for _, moved := range []float64{0, 0.001} {
 		clear(r.signal)
 		r.add(firstBin+20*basebandBin+moved, cmplx.Rect(1, radiansPerMetre*(firstBin+20*basebandBin)))
@@ -27,7 +27,7 @@ func TestAPulseHasItsRangeAndPhase(t *testing.T) {
 // flatter the object detector.
 func TestBodiesVary(t *testing.T) {
 	const people = 500
-	r, rng := New(Options{}), rand.New(rand.NewPCG(1, 1))
+	r, rng := NewRadar(RadarOptions{}), rand.New(rand.NewPCG(1, 1))
 	var sum, squares float64
 	for range people {
 		p := body.Adult(rng, body.Kiosk)
@@ -43,12 +43,12 @@ func TestBodiesVary(t *testing.T) {
 	}
 }
 
-func TestSeededAndFreeOfAllocation(t *testing.T) {
+func TestRadarIsSeededAndFreeOfAllocation(t *testing.T) {
 	people := []body.Person{body.Adult(rand.New(rand.NewPCG(1, 1)), body.Kiosk)}
 	var a, b frame.Radar
-	r := New(Options{Seed: 7})
+	r := NewRadar(RadarOptions{Seed: 7})
 	r.Render(&a, 0, people)
-	if New(Options{Seed: 7}).Render(&b, 0, people); !slices.Equal(a.Bins, b.Bins) {
+	if NewRadar(RadarOptions{Seed: 7}).Render(&b, 0, people); !slices.Equal(a.Bins, b.Bins) {
 		t.Error("one seed gave two frames")
 	}
 	if allocations := testing.AllocsPerRun(3, func() { r.Render(&a, 0, people) }); allocations > 0 {

@@ -18,8 +18,8 @@ func moved(p body.Place, aside, behind float64) body.Place {
 	return body.Place{X: p.X + aside, Y: p.Y + behind}
 }
 
-// figure is one person in or near the lane.
-type figure struct {
+// actor is one person in or near the lane.
+type actor struct {
 	person  body.Person // where their latest walk began
 	inParty bool        // goes where the traveller goes
 	to      body.Place
@@ -27,24 +27,24 @@ type figure struct {
 }
 
 // at returns the person at a time after their latest walk was planned.
-func (f *figure) at(t frame.Time) body.Person {
+func (f *actor) at(t frame.Time) body.Person {
 	p := f.person
 	p.WalkTo(f.to, max(0, t.Sub(f.walks.From).Seconds()))
 	return p
 }
 
 // walk sets off for a place, and returns how long it takes to get there.
-func (f *figure) walk(now frame.Time, to body.Place) time.Duration {
+func (f *actor) walk(now frame.Time, to body.Place) time.Duration {
 	f.person = f.at(now)
 	takes := seconds(math.Hypot(to.X-f.person.X, to.Y-f.person.Y) / f.person.Speed)
 	f.to, f.walks = to, Span{now, now.Add(takes)}
 	return takes
 }
 
-func (v *Visit) add(p body.Person, inParty bool) *figure {
+func (v *Visit) add(p body.Person, inParty bool) *actor {
 	p.Speed = walkingSpeed
-	f := &figure{person: p, inParty: inParty, to: p.Place}
-	v.figures = append(v.figures, f)
+	f := &actor{person: p, inParty: inParty, to: p.Place}
+	v.actors = append(v.actors, f)
 	return f
 }
 
@@ -67,7 +67,7 @@ func (v *Visit) drawBody(at body.Place) body.Person {
 // AppendBodies appends the visit's people, the traveller first, as they are at
 // a time from now on. There are none until the traveller enters the lane.
 func (v *Visit) AppendBodies(dst []body.Person, at frame.Time) []body.Person {
-	for i, f := range v.figures {
+	for i, f := range v.actors {
 		p := f.at(at)
 		if i == 0 {
 			p.Skin += v.Warming(at)
@@ -86,4 +86,4 @@ func (v *Visit) Warming(at frame.Time) frame.Celsius {
 }
 
 // Walking reports whether the traveller is on their way somewhere.
-func (v *Visit) Walking() bool { return v.figures[0].walks.Holds(v.now) }
+func (v *Visit) Walking() bool { return v.actors[0].walks.Holds(v.now) }

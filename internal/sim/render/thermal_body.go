@@ -1,4 +1,4 @@
-package scene
+package render
 
 import (
 	"math"
@@ -40,17 +40,19 @@ func (c *canvas) ellipse(x, y, radiusX, radiusY float64, heat frame.Celsius) {
 }
 
 // draw paints a person from back to front.
-func (c *Camera) draw(p *body.Person, pose body.Pose) {
+func (c *Thermal) draw(p *body.Person, pose body.Pose) {
 	if pose.Y < 0.2 {
 		return
 	}
-	room, perMetre := c.options.Room, c.focal/pose.Y
+	perMetre := c.focal / pose.Y
 	// part paints an ellipse whose centre is some way aside, and below the crown.
 	part := func(aside, below, halfWidth, halfHeight float64, heat frame.Celsius) {
-		x, y := float64(c.width)/2+(pose.X+aside)*perMetre, float64(c.height)/2-(p.Crown()-below-c.options.Mount)*perMetre
+		x, y := float64(c.width)/2+(pose.X+aside)*perMetre, float64(c.height)/2-(p.Crown()-below-ThermalMount)*perMetre
 		c.ellipse(x, y, halfWidth*perMetre, halfHeight*perMetre, heat)
 	}
-	through := func(share float64) frame.Celsius { return room + frame.Celsius(share)*(p.Skin-room) }
+	through := func(share float64) frame.Celsius {
+		return roomTemperature + frame.Celsius(share)*(p.Skin-roomTemperature)
+	}
 	turn, front := math.Sincos(pose.Facing)
 
 	s, clothes := p.Scale(), through(p.Clothing)

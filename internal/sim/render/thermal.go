@@ -1,8 +1,4 @@
-// Package scene synthesises the heat images of a booth, at any resolution.
-//
-// People are a few warm ellipses seen through a pinhole, in a room with a lamp,
-// a sensor that drifts and, if asked for, a reference source.
-package scene
+package render
 
 import (
 	"cmp"
@@ -14,20 +10,20 @@ import (
 	"example.org/edge-agent/internal/sim/body"
 )
 
-// Options describe the sensor. The zero value is a Lepton 3.5 on its side.
-type Options struct {
+// ThermalOptions describe the sensor. The zero value is a Lepton 3.5 on its side.
+type ThermalOptions struct {
 	Seed          uint64
 	Width, Height int           // 120 by 160 pixels by default
-	FieldOfView   float64       // degrees across the longer side, 57 by default
-	Mount         float64       // metres above the floor, 1.45 by default
-	Room          frame.Celsius // 22 by default
-	// Noise is each pixel's, in each frame. By default it is 0.05 C, or 0.3 C
-	// for a thermopile array, which is anything up to 32 by 32.
-	Noise frame.Celsius
-	Error frame.Celsius // added to every reading
+	Error         frame.Celsius // added to every reading
 	// Reference is the temperature of a disc at ReferenceX and ReferenceY, or 0.
 	Reference frame.Celsius
 }
+
+// Where the thermal camera is, and what it takes in.
+const (
+	ThermalMount       = 1.45 // metres above the floor
+	ThermalFieldOfView = 57.0 // degrees across the image's longer side
+)
 
 // Where the reference source is, in fractions of the image.
 const (
@@ -41,34 +37,38 @@ const (
 	leastPoints = 96
 	// Noise is read from a table, from a new place for each row.
 	noiseTable = 1 << 12
+
+	roomTemperature frame.Celsius = 22
+	// The noise of each pixel in each frame, for a camera and for a thermopile array,
+	// which is any sensor of up to longestArray pixels a side.
+	cameraNoise, arrayNoise frame.Celsius = 0.05, 0.3
+	longestArray                          = 32
 )
 
-// Camera renders the images of one sensor.
-type Camera struct {
-	options Options
+// Thermal renders the images of one sensor.
+type Thermal struct {
+	options ThermalOptions
 	rng     *rand.Rand
 	fine    int // points along a pixel's side
 	canvas
-	room      []frame.Celsius
-	noise     []frame.Celsius // with a deviation of 1
-	deviation frame.Celsius   // of the noise now
-	byRange   []*body.Person
+	room             []frame.Celsius
+	noise            []frame.Celsius // with a deviation of 1
+	usual, deviation frame.Celsius   // of the noise: by default, and now
+	byRange          []*body.Person
 }
 
-// New returns a Camera.
-func New(o Options) *Camera {
+// NewThermal returns a Thermal.
+func NewThermal(o ThermalOptions) *Thermal {
 	o.Width, o.Height = cmp.Or(o.Width, 120), cmp.Or(o.Height, 160)
-	o.FieldOfView, o.Mount, o.Room = cmp.Or(o.FieldOfView, 57), cmp.Or(o.Mount, 1.45), cmp.Or(o.Room, 22)
-	longer := max(o.Width, o.Height)
-	if longer <= 32 {
-		o.Noise = cmp.Or(o.Noise, 0.3)
+	longer, noise := max(o.Width, o.Height), cameraNoise
+	if longer <= longestArray {
+		noise = arrayNoise
 	}
-	o.Noise = cmp.Or(o.Noise, 0.05)
-	c := &Camera{options: o, deviation: o.Noise, rng: rand.New(rand.NewPCG(o.Seed, 0x5ce7e)), fine: (leastPoints + longer - 1) / longer}
+	c := &Thermal{options: o, usual: noise, deviation: noise, rng: rand.New(rand.NewPCG(o.Seed, 0x5ce7e)), fine: (leastPoints + longer - 1) / longer}
 	c.width, c.height = o.Width*c.fine, o.Height*c.fine
-	c.focal = float64(longer*c.fine) / 2 / math.Tan(o.FieldOfView/2*math.Pi/180)
+	c.focal = float64(longer*c.fine) / 2 / math.Tan(ThermalFieldOfView/2*math.Pi/180)
 	c.points = make([]frame.Celsius, c.width*c.height)
-	c.furnish()
+	c.drawRoom()
 	c.noise = make([]frame.Celsius, noiseTable+o.Width)
 	for i := range c.noise {
 		c.noise[i] = frame.Celsius(c.rng.NormFloat64())
@@ -76,21 +76,21 @@ func New(o Options) *Camera {
 	return c
 }
 
-// ScaleNoise makes the noise so many times that of the options.
-func (c *Camera) ScaleNoise(factor float64) { c.deviation = frame.Celsius(factor) * c.options.Noise }
+// ScaleNoise makes the noise so many times the usual.
+func (c *Thermal) ScaleNoise(factor float64) { c.deviation = frame.Celsius(factor) * c.usual }
 
-// furnish draws the empty room: warmer towards the ceiling, with a lamp there.
-func (c *Camera) furnish() {
+// drawRoom draws the empty room: warmer towards the ceiling, with a lamp there.
+func (c *Thermal) drawRoom() {
 	for i := range c.points {
-		c.points[i] = c.options.Room + 0.8*(0.5-frame.Celsius(i/c.width)/frame.Celsius(c.height))
+		c.points[i] = roomTemperature + 0.8*(0.5-frame.Celsius(i/c.width)/frame.Celsius(c.height))
 	}
 	width, height := float64(c.width), float64(c.height)
-	c.ellipse((0.1+0.8*c.rng.Float64())*width, 0.03*height, 0.1*width, 0.025*height, c.options.Room+9)
+	c.ellipse((0.1+0.8*c.rng.Float64())*width, 0.03*height, 0.1*width, 0.025*height, roomTemperature+9)
 	c.room = slices.Clone(c.points)
 }
 
 // Render fills dst with the image at a time, reusing its pixels.
-func (c *Camera) Render(dst *frame.Thermal, at frame.Time, people []body.Person) {
+func (c *Thermal) Render(dst *frame.Thermal, at frame.Time, people []body.Person) {
 	copy(c.points, c.room)
 	c.byRange = c.byRange[:0]
 	for i := range people {
@@ -102,14 +102,14 @@ func (c *Camera) Render(dst *frame.Thermal, at frame.Time, people []body.Person)
 	}
 	if source := c.options.Reference; source != 0 {
 		x, y, radius := ReferenceX*float64(c.width), ReferenceY*float64(c.height), 0.045*float64(max(c.width, c.height))
-		c.ellipse(x, y, 2*radius, 3*radius, c.options.Room+2)
+		c.ellipse(x, y, 2*radius, 3*radius, roomTemperature+2)
 		c.ellipse(x, y, radius, radius, source)
 	}
 	c.expose(dst, at)
 }
 
 // expose averages points into pixels, and adds the sensor's errors.
-func (c *Camera) expose(dst *frame.Thermal, at frame.Time) {
+func (c *Thermal) expose(dst *frame.Thermal, at frame.Time) {
 	o := &c.options
 	dst.Time, dst.Width, dst.Height = at, o.Width, o.Height
 	dst.Pixels = slices.Grow(dst.Pixels[:0], o.Width*o.Height)[:o.Width*o.Height]

@@ -1,4 +1,4 @@
-package main
+package runner
 
 import (
 	"cmp"
@@ -58,8 +58,8 @@ func newSubscriber(cmd *cobra.Command, options *sim.Options, fail func(error)) *
 	return s
 }
 
-// start returns once the subscriber listens, or has failed to: booths work with
-// the broker down, so it only goes on trying. The result stops it.
+// start returns once the subscriber is listening or its first attempt has failed. Booths
+// work without a broker, so it keeps retrying in the background until stop is called.
 func (s *subscriber) start(ctx context.Context) (stop func()) {
 	watching, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	tried, settle := context.WithTimeout(ctx, subscribesWithin)

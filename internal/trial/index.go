@@ -13,7 +13,7 @@ import (
 	"example.org/edge-agent/reasoner/csvfile"
 )
 
-// Clip is a row of a trial's sheet.
+// Clip is a row of a trial's index: the table that lists its clips.
 type Clip struct {
 	File     string
 	Portrait string // of the person shown; may be empty unless it is an attack
@@ -27,9 +27,9 @@ var (
 	anyAttack  = []string{"yes", "true", "1", "x", "attack"}
 )
 
-// ReadClips reads a sheet, or the one in a folder.
+// ReadClips reads an index file, or the one in a folder.
 func ReadClips(source string) ([]Clip, error) {
-	path, err := findSheet(source)
+	path, err := findIndex(source)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func ReadClips(source string) ([]Clip, error) {
 	return clips, nil
 }
 
-func findSheet(source string) (string, error) {
+func findIndex(source string) (string, error) {
 	if info, err := os.Stat(source); err != nil || !info.IsDir() {
 		return source, nil //nolint:nilerr // Reading it says what is wrong.
 	}
@@ -69,7 +69,7 @@ func findSheet(source string) (string, error) {
 	return "", fmt.Errorf("%s: the folder has no %s", source, strings.Join(indexNames, " or "))
 }
 
-// columns holds the place of each in a sheet, or -1.
+// columns holds the number of each column of the index, or -1 if it is absent.
 type columns struct{ file, portrait, person, attack int }
 
 func (c *columns) find(table *csvfile.Table) error {
