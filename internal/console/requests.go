@@ -50,14 +50,6 @@ func (r LivenessRequest) input(id string) (booth.Input, error) {
 	return booth.Liveness{Crossing: id, Verdict: verdict}, err
 }
 
-type (
-	cancelRequest struct{}
-	endRequest    struct{}
-)
-
-func (cancelRequest) input(id string) (booth.Input, error) { return booth.Cancel{Crossing: id}, nil }
-func (endRequest) input(id string) (booth.Input, error)    { return booth.End{Crossing: id}, nil }
-
 func (r DocumentRequest) parse(id string) (d Document, err error) {
 	d = Document{Crossing: id, Portrait: r.Portrait, Supplement: r.MRZ == "" && !r.Unreadable}
 	if d.Chip, err = oneOf("chip", r.Chip, judge.Passed, judge.Failed, judge.Unreadable, judge.Absent, ""); err != nil {

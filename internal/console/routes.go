@@ -32,8 +32,8 @@ func routes(b Booth) map[string]handler {
 		"POST /v1/crossings/{id}/prompt":     apply[PromptRequest](b),
 		"POST /v1/crossings/{id}/answer":     apply[AnswerRequest](b),
 		"POST /v1/crossings/{id}/liveness":   a.report(booth.LivenessReport, maxBody, a.takeLiveness),
-		"POST /v1/crossings/{id}/cancel":     apply[cancelRequest](b),
-		"POST /v1/crossings/{id}/end":        apply[endRequest](b),
+		"POST /v1/crossings/{id}/cancel":     withBody(a.cancel),
+		"POST /v1/crossings/{id}/end":        withBody(a.end),
 		"POST /v1/crossings/{id}/document":   a.report(booth.ScanReport, maxDocumentBody, a.takeDocument),
 
 		"GET /v1/crossings":                  answer(func(*http.Request) ([]Crossing, error) { return b.Recent() }),
@@ -139,6 +139,12 @@ func (a api) takeLiveness(crossing string, body []byte) error {
 	}
 	return err
 }
+
+func (a api) cancel(_ struct{}, id string) (State, error) {
+	return a.Apply(booth.Cancel{Crossing: id})
+}
+
+func (a api) end(_ struct{}, id string) (State, error) { return a.Apply(booth.End{Crossing: id}) }
 
 func (a api) decide(request DecisionRequest, id string) (Crossing, error) {
 	outcome := request.outcome(id)
