@@ -12,7 +12,7 @@ import (
 const module = "example.org/edge-agent/"
 
 // plumbing reads users' files. Any package that may use a library may import it.
-const plumbing = "internal/textfile"
+const plumbing = "internal/common/textfile"
 
 // layers says which of the project's packages each folder may import, besides
 // its own subfolders. The first rule that covers a package applies, and a name
@@ -30,10 +30,12 @@ var layers = []struct {
 	{folder: "uplink"},
 	{folder: "drivers", may: []string{"frame"}},
 	{folder: "perception/voice/train", may: []string{"frame", "perception"}},
-	{folder: "perception/face/train", may: []string{"frame", "perception", "internal/facefiles"}},
+	{folder: "perception/face/train", may: []string{"frame", "perception", "internal/daemon/facefiles"}},
 	{folder: "perception", may: []string{"frame"}, pure: true},
 	{folder: "reasoner"},
-	{folder: "internal/booth", may: []string{"frame", "perception", "reasoner", "uplink/message", "configs"}, pure: true},
+	{folder: "internal/daemon/booth", may: []string{"frame", "perception", "reasoner", "uplink/message", "configs"}, pure: true},
+	{folder: "internal/common"},
+	{folder: "internal/daemon", may: []string{"frame", "drivers", "perception", "reasoner", "uplink", "configs", "internal/common"}},
 }
 
 var impure = []string{"os", "net", "log", "syscall"}

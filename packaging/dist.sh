@@ -20,7 +20,7 @@ nfpm_version=v2.48.0
 tools=$(go env GOPATH)/edge-agent-tools/nfpm-$nfpm_version
 [ -x "$tools/nfpm" ] || GOBIN=$tools go install -trimpath github.com/goreleaser/nfpm/v2/cmd/nfpm@$nfpm_version
 
-build() { go build -trimpath -ldflags="-s -w -X example.org/edge-agent/internal/cli.release=$VERSION" "$@" ./cmd/edge-agent; }
+build() { go build -trimpath -ldflags="-s -w -X example.org/edge-agent/internal/common/cli.release=$VERSION" "$@" ./cmd/edge-agent; }
 
 rm -rf dist build/dist
 mkdir -p dist build/dist

@@ -9,9 +9,9 @@ import (
 	"example.org/edge-agent/drivers/thermal"
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/render"
+	"example.org/edge-agent/internal/technician/recording"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/perception/voice/synth"
 )

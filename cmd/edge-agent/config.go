@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/doctor"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/technician/doctor"
 )
 
 func configCommand() *cobra.Command {

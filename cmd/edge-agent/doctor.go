@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/doctor"
-	"example.org/edge-agent/internal/fleet"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/technician/doctor"
+	"example.org/edge-agent/internal/technician/fleet"
 )
 
 func doctorCommand() *cobra.Command {

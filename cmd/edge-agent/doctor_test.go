@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"example.org/edge-agent/internal/doctor"
-	"example.org/edge-agent/internal/footprint"
-	"example.org/edge-agent/internal/service"
+	"example.org/edge-agent/internal/daemon/service"
+	"example.org/edge-agent/internal/technician/doctor"
+	"example.org/edge-agent/internal/technician/footprint"
 	"example.org/edge-agent/internal/testenv"
 )
 

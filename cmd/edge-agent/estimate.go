@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst/analystcmd"
-	"example.org/edge-agent/internal/booth/estimator"
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/booth/estimator"
 	"example.org/edge-agent/reasoner/learn/svr"
 )
 

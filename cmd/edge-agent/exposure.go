@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst/analystcmd"
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner/exposure"
 )
 

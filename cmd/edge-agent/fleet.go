@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/fleet"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/technician/fleet"
 	"example.org/edge-agent/reasoner/csvfile"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/fleet"
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/textfile"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/technician/fleet"
 )
 
 func certificateCommand() *cobra.Command {

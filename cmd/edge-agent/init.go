@@ -8,10 +8,10 @@ import (
 	"golang.org/x/term"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/fleet"
-	"example.org/edge-agent/internal/sensors"
-	"example.org/edge-agent/internal/setup"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/sensors"
+	"example.org/edge-agent/internal/technician/fleet"
+	"example.org/edge-agent/internal/technician/setup"
 )
 
 func initCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/internal/testenv"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/journal"
-	"example.org/edge-agent/internal/records"
-	"example.org/edge-agent/internal/remote"
+	"example.org/edge-agent/internal/backoffice/records"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/daemon/journal"
+	"example.org/edge-agent/internal/daemon/remote"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )

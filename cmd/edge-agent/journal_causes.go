@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst"
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner/learn/granger"
 )
 

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/booth"
-	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/records"
+	"example.org/edge-agent/internal/backoffice/records"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/internal/daemon/config"
 )
 
 func journalReplayCommand() *cobra.Command {

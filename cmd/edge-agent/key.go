@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/backoffice"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/uplink/message"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst/analystcmd"
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/fusion"
 	"example.org/edge-agent/reasoner/imprecise"

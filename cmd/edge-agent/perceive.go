@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/facefiles"
-	"example.org/edge-agent/internal/perceive"
-	"example.org/edge-agent/internal/sensors"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/facefiles"
+	"example.org/edge-agent/internal/daemon/sensors"
+	"example.org/edge-agent/internal/technician/perceive"
 	"example.org/edge-agent/perception/heat"
 	"example.org/edge-agent/perception/radar"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/testenv"
 )
 

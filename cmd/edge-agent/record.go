@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/recording"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/technician/recording"
 )
 
 func recordCommand() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/perceive"
+	"example.org/edge-agent/internal/technician/perceive"
 )
 
 func refitCommand() *cobra.Command {

@@ -15,10 +15,10 @@ import (
 
 	"example.org/edge-agent/drivers/uwb"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/perceive"
-	"example.org/edge-agent/internal/recording"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/render"
+	"example.org/edge-agent/internal/technician/perceive"
+	"example.org/edge-agent/internal/technician/recording"
 )
 
 // recordStanding saves five seconds of a radar much louder than the built-in

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/lane"
-	"example.org/edge-agent/internal/service"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/lane"
+	"example.org/edge-agent/internal/daemon/service"
 )
 
 // defaultConfig is where the Debian package keeps the config.

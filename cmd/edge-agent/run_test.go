@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/edge-agent/internal/records"
+	"example.org/edge-agent/internal/backoffice/records"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )

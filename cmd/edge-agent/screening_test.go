@@ -13,7 +13,7 @@ import (
 
 	"example.org/edge-agent/drivers/document"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )

@@ -51,7 +51,7 @@ func packages(ts *testscript.TestScript, _ bool, _ []string) {
 }
 
 func storedJournal(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Check(os.CopyFS(ts.MkAbs(args[0]+"/journal"), os.DirFS("../../internal/journal/testdata/format1")))
+	ts.Check(os.CopyFS(ts.MkAbs(args[0]+"/journal"), os.DirFS("../../internal/daemon/journal/testdata/format1")))
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {

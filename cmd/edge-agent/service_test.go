@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/testenv"
 )
 

@@ -5,10 +5,10 @@ import (
 
 	"example.org/edge-agent/drivers/camera"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/facefiles"
-	"example.org/edge-agent/internal/trial"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/daemon/facefiles"
+	"example.org/edge-agent/internal/technician/trial"
 )
 
 func trialCommand() *cobra.Command {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/configs"
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/facefiles"
-	"example.org/edge-agent/internal/gallery"
-	"example.org/edge-agent/internal/signing"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/signing"
+	"example.org/edge-agent/internal/daemon/facefiles"
+	"example.org/edge-agent/internal/technician/gallery"
 	"example.org/edge-agent/perception/face/identity"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/durable"
-	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/durable"
+	"example.org/edge-agent/internal/daemon/facefiles"
 	"example.org/edge-agent/perception/face/weights"
 )
 

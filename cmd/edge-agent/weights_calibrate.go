@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/facefiles"
-	"example.org/edge-agent/internal/gallery"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/facefiles"
+	"example.org/edge-agent/internal/technician/gallery"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/identity"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/internal/sim"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception/face/identity"

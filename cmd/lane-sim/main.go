@@ -6,7 +6,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 )
 
 func main() { cli.Main(rootCommand()) }

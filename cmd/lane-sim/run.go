@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/internal/sim/runner"
 	"example.org/edge-agent/uplink/message"

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 )
 
 // TimesFile is the optional file that times a folder's pictures, in seconds.

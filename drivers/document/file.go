@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 )
 
 // File hands in the one zone of a text file, at time zero.

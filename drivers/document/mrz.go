@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 )
 
 // ErrUnreadable is wrapped by every error about a zone's text.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/edge-agent/internal/booth/estimator"
-	"example.org/edge-agent/internal/booth/judge"
+	"example.org/edge-agent/internal/daemon/booth/estimator"
+	"example.org/edge-agent/internal/daemon/booth/judge"
 	"example.org/edge-agent/uplink/message"
 )
 

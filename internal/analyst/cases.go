@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"example.org/edge-agent/internal/booth/judge"
+	"example.org/edge-agent/internal/daemon/booth/judge"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/learn"
 )

@@ -18,10 +18,10 @@ import (
 	"os"
 	"slices"
 
-	"example.org/edge-agent/internal/booth"
-	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/journal"
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/internal/daemon/journal"
 	"example.org/edge-agent/uplink/message"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"example.org/edge-agent/internal/booth/estimator"
+	"example.org/edge-agent/internal/daemon/booth/estimator"
 	"example.org/edge-agent/reasoner/learn/svr"
 	"example.org/edge-agent/uplink/message"
 )

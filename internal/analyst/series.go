@@ -3,7 +3,7 @@ package analyst
 import (
 	"math"
 
-	"example.org/edge-agent/internal/booth/judge"
+	"example.org/edge-agent/internal/daemon/booth/judge"
 	"example.org/edge-agent/reasoner/learn/granger"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"example.org/edge-agent/internal/signing"
+	"example.org/edge-agent/internal/common/signing"
 )
 
 // KeyFile is a file that holds a new key.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/signing"
-	"example.org/edge-agent/internal/yamlfile"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/signing"
+	"example.org/edge-agent/internal/common/yamlfile"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/uplink/message"
 )
 

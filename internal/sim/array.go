@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/agent"
+	"example.org/edge-agent/internal/daemon/agent"
 	"example.org/edge-agent/internal/sim/render"
 )
 

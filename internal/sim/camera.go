@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/lane"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/lane"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception"

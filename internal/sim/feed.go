@@ -6,7 +6,7 @@ import (
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/drivers/emulation"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/sensors"
+	"example.org/edge-agent/internal/daemon/sensors"
 )
 
 // reopenAfter is how long a failed device is left alone.

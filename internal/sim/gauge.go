@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/sensors"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/sensors"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/people"
 )

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/console"
+	"example.org/edge-agent/internal/daemon/console"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/uplink/message"
 )

@@ -24,9 +24,9 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/lane"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/daemon/lane"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/perception/face/identity"
 	"example.org/edge-agent/uplink/message"

@@ -11,8 +11,8 @@ import (
 	"example.org/edge-agent/drivers/thermal/lepton"
 	"example.org/edge-agent/drivers/uwb/xethru"
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/agent"
-	"example.org/edge-agent/internal/sensors"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/sensors"
 	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception/voice/synth"
 )

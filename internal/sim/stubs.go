@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/advance"
+	"example.org/edge-agent/internal/daemon/advance"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/uplink/message"
 )

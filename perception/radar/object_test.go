@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"example.org/edge-agent/frame"
-	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/common/plot"
 	"example.org/edge-agent/internal/sim/body"
 	"example.org/edge-agent/internal/sim/render"
 	"example.org/edge-agent/perception"

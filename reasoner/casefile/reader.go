@@ -18,7 +18,7 @@ import (
 	"io"
 	"strconv"
 
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 	"example.org/edge-agent/reasoner"
 )
 

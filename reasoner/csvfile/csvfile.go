@@ -18,7 +18,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 )
 
 // The limits of a file, besides [textfile.MaxTextBytes]. A cell or a row takes far more

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 	"example.org/edge-agent/reasoner"
 )
 

@@ -24,7 +24,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 	"example.org/edge-agent/reasoner"
 )
 

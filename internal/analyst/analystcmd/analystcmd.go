@@ -19,8 +19,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/durable"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/durable"
 	"example.org/edge-agent/reasoner"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/plot"
 	"example.org/edge-agent/reasoner/exposure"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst"
-	"example.org/edge-agent/internal/booth/estimator"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/booth/estimator"
+	"example.org/edge-agent/internal/daemon/config"
 )
 
 func loadCrossings(cmd *cobra.Command, paths []string) ([]analyst.Crossing, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/exposure"
 )

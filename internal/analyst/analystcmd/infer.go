@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/casefile"
 	"example.org/edge-agent/reasoner/metrics"

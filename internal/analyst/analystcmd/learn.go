@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.org/edge-agent/internal/analyst"
-	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/config"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn"

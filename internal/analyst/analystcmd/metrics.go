@@ -9,7 +9,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/draw"
 	"example.org/edge-agent/reasoner/imprecise"

@@ -11,8 +11,8 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/booth/judge"
-	"example.org/edge-agent/internal/cli"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/daemon/booth/judge"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/reasoner/casefile"
 	"example.org/edge-agent/reasoner/netfile"

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"example.org/edge-agent/internal/config"
-	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/common/plot"
+	"example.org/edge-agent/internal/daemon/config"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/reasoner"
 	"example.org/edge-agent/uplink/message"

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"example.org/edge-agent/internal/booth"
+	"example.org/edge-agent/internal/daemon/booth"
 	"example.org/edge-agent/internal/sim"
 	"example.org/edge-agent/internal/sim/people"
 	"example.org/edge-agent/uplink/message"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"example.org/edge-agent/internal/cli"
-	"example.org/edge-agent/internal/plot"
+	"example.org/edge-agent/internal/common/cli"
+	"example.org/edge-agent/internal/common/plot"
 )
 
 // Report is "lane-sim evaluate". It runs the plan and prints the tables, with the causes

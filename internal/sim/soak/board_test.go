@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"time"
 
-	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/daemon/journal"
 )
 
 // diskFault is how a card fails.

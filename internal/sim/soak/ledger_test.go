@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"example.org/edge-agent/internal/journal"
+	"example.org/edge-agent/internal/daemon/journal"
 	"example.org/edge-agent/uplink"
 	"example.org/edge-agent/uplink/message"
 )

@@ -16,7 +16,7 @@ import (
 
 	"example.org/edge-agent/frame"
 	"example.org/edge-agent/frame/imagefile"
-	"example.org/edge-agent/internal/facefiles"
+	"example.org/edge-agent/internal/daemon/facefiles"
 	"example.org/edge-agent/perception/face"
 	"example.org/edge-agent/perception/face/internal/cover"
 	"example.org/edge-agent/perception/face/raster"

@@ -15,7 +15,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"example.org/edge-agent/internal/textfile"
+	"example.org/edge-agent/internal/common/textfile"
 	"example.org/edge-agent/reasoner/csvfile"
 	"example.org/edge-agent/reasoner/learn/svr"
 )

@@ -1,0 +1,100 @@
+// Package advance keeps a booth's copy of the site's advance information, and looks
+// travellers up in it.
+//
+// Central publishes an index and batches of entries, each of which clears or flags
+// one traveller. A [Store] keeps them in memory and in the state folder. Its rule is
+// that a flag is never missed: one counts although its batch is faulty or stale, or
+// the document's issuer was misread.
+package advance
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/clock"
+	"example.org/edge-agent/uplink"
+	"example.org/edge-agent/uplink/message"
+)
+
+// Store is safe for concurrent use.
+type Store struct {
+	key     []byte // the site's, for references; nil without one
+	now     func() clock.Reading
+	replica func() *replica // read at first use, so as not to delay the start
+}
+
+// Open returns the copy in a state folder. It writes nothing by itself.
+func Open(stateDir string, referenceKey []byte, now func() clock.Reading) *Store {
+	return &Store{referenceKey, now, sync.OnceValue(func() *replica { return loadReplica(filepath.Join(stateDir, "advance")) })}
+}
+
+// Reference returns the reference of a document's holder. It is empty if the site
+// has no key: a hash without one would give the document's number away.
+func (s *Store) Reference(zone *frame.Document) string {
+	if s.key == nil {
+		return ""
+	}
+	return message.Reference(s.key, zone.Issuer, zone.Number, zone.Birth).String()
+}
+
+// Find looks up the holder of a document. A flag counts until it is known to
+// have expired, even in a stale copy, and also if it is filed under an issuer
+// that is one misread character away or with the number's inner fillers. A
+// clearance counts only in a fresh copy, under the traveller's own reference.
+// Leaked joins the lists of all the entries that count.
+func (s *Store) Find(zone frame.Document) (message.AdvanceEntry, Status) {
+	switch {
+	case s.key != nil:
+		return s.replica().find(aliasesOf(s.key, zone), s.now())
+	case s.replica().condition(s.now()).flags:
+		return message.AdvanceEntry{}, Unsearchable
+	}
+	return message.AdvanceEntry{}, None
+}
+
+// Changes returns a count that rises whenever an answer of [Store.Find] may have
+// changed. Read it before the lookup. A change that comes of time alone is counted
+// within a second.
+func (s *Store) Changes() uint64 { return s.replica().changes.Load() }
+
+// Receive takes an index or a batch from the broker.
+func (s *Store) Receive(in uplink.Inbound) { s.replica().receive(in, s.now()) }
+
+// Erase takes a reference out of the copy, and keeps it out of what the broker
+// sends again. It also covers entries yet to arrive that expire by until.
+func (s *Store) Erase(reference message.Hash, until time.Time) error {
+	return s.replica().erase(reference, until)
+}
+
+// Run follows the clock until ctx ends: it counts expiries as changes, and drops
+// what has served.
+func (s *Store) Run(ctx context.Context, log *slog.Logger) {
+	for ticks, sweeps := time.Tick(time.Second), time.Tick(10*time.Second); ; {
+		s.replica().noticeTime(s.now())
+		select {
+		case <-ticks:
+		case <-sweeps:
+			if err := s.replica().expire(s.now()); err != nil {
+				log.Warn("cannot tidy the state folder", "cause", err)
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Health returns the number of entries, and what is wrong with the copy.
+func (s *Store) Health() (entries int, w message.Warnings) {
+	a, hasKey := s.replica().condition(s.now()), s.key != nil
+	w.AddIf(a.flags && !hasKey, message.WarnUnsearchable,
+		"Every traveller is referred, because the booth holds flags and has no key to look them up.")
+	w.AddIf(a.unheld != "" && hasKey, message.WarnFlagsDropped,
+		"Every traveller is referred, because the booth could not keep all the flags that it was sent (%s).", a.unheld)
+	w.AddIf(a.stale != "", message.WarnAdvanceStale, "The copy of the advance information is stale: %s.", a.stale)
+	w.AddIf(a.rejected != "", message.WarnAdvanceRefused, "Some advance information was refused: %s.", a.rejected)
+	return a.entries, w
+}

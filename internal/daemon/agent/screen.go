@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/internal/daemon/sensors"
+)
+
+// Replay plays a config's recordings at full speed, closes the open crossing,
+// and returns when the journal is delivered.
+func Replay(ctx context.Context, cfg *config.Config, options Options) error {
+	return withRig(ctx, cfg, options, true, func(ctx context.Context, a *Agent, rig *sensors.Rig) error {
+		if err := rig.Run(ctx, a.Sensors); err != nil {
+			return err
+		}
+		a.Lane.EndOpen()
+		return a.Flush(ctx)
+	})
+}
+
+// Screen runs a booth on the sensors of its config until ctx ends. It calls
+// ready, which must not block, just before the sensors start.
+func Screen(ctx context.Context, cfg *config.Config, options Options, ready func(*Agent)) error {
+	return withRig(ctx, cfg, options, false, func(ctx context.Context, a *Agent, rig *sensors.Rig) error {
+		ready(a)
+		if err := rig.Run(ctx, a.Sensors); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	})
+}
+
+// lastDelivery is how long a stopping agent tries to deliver its last records.
+const lastDelivery = 2 * time.Second
+
+// withRig calls sense with a running agent and its sensors, and stops both.
+func withRig(ctx context.Context, cfg *config.Config, options Options, replay bool, sense func(context.Context, *Agent, *sensors.Rig) error) (err error) {
+	if !replay {
+		cfg.Sensors.PrepareBuses()
+	}
+	rig, err := sensors.Open(cfg.Sensors, sensors.Options{Replay: replay, Log: options.Log})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rig.Close()) }()
+	options.Devices, options.Fresh = rig, replay
+	a, err := New(cfg, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.Close()) }()
+
+	// The uplink outlives ctx, so that the last summary can still go out.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	sensing, stopSensing := context.WithCancel(ctx)
+	served := make(chan error, 1)
+	go func() { served <- a.Run(serving); stopSensing() }()
+	defer func() { stopServing(); err = errors.Join(err, <-served) }()
+
+	err = sense(sensing, a, rig)
+	a.Lane.Stop()
+	last, cancel := context.WithTimeout(serving, lastDelivery)
+	defer cancel()
+	if undelivered := a.Flush(last); undelivered != nil && err == nil {
+		a.log.Warn("some records wait for the next start", "reason", undelivered)
+	}
+	return err
+}

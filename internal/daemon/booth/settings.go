@@ -1,0 +1,92 @@
+package booth
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.org/edge-agent/internal/daemon/booth/judge"
+)
+
+// Settings is the "screening" section of the config.
+type Settings struct {
+	judge.Policy `yaml:",inline"`
+	// Timeout is a crossing's whole time budget.
+	Timeout time.Duration `yaml:"timeout"`
+	// LeftAfter is how long a traveller may be gone before the crossing counts
+	// as abandoned.
+	LeftAfter time.Duration `yaml:"left_after"`
+	// LeastStay is how long the zone is watched before anyone proceeds.
+	LeastStay time.Duration `yaml:"least_stay"`
+	// Questions holds the interview's prompt codes, in order.
+	Questions []string `yaml:"questions"`
+	// Always names the checks that everyone gets, needed or not.
+	Always []Check `yaml:"always"`
+	// Issuers holds the codes of issuers that the site accepts besides ICAO's.
+	Issuers []string `yaml:"issuers"`
+	// Cues says whether voice, facial heat, expression and sway are analysed.
+	Cues Switch `yaml:"cues"`
+}
+
+// Switch is a setting that is on or off.
+type Switch string
+
+// The positions of a switch.
+const (
+	On  Switch = "on"
+	Off Switch = "off"
+)
+
+// DefaultSettings returns the settings of a site that has changed none.
+func DefaultSettings() Settings {
+	return Settings{
+		Policy:    judge.DefaultPolicy(),
+		Timeout:   90 * time.Second,
+		Cues:      On,
+		LeftAfter: 5 * time.Second,
+		LeastStay: 12 * time.Second,
+		Questions: []string{"question_origin", "question_purpose", "question_stay"},
+	}
+}
+
+const maxQuestions = 10
+
+func isPromptCode(code string) bool {
+	return code != "" && code[0] >= 'a' && strings.Trim(code, "abcdefghijklmnopqrstuvwxyz0123456789_") == ""
+}
+
+// Check calls report for each setting that is out of range, with its key.
+func (s *Settings) Check(report func(key, problem string)) {
+	s.Policy.Check(report)
+	if s.Timeout < 15*time.Second || s.Timeout > 10*time.Minute {
+		report("timeout", fmt.Sprintf("is %v; it must be from 15s to 10m", s.Timeout))
+	}
+	if s.LeftAfter < time.Second || s.LeftAfter > time.Minute {
+		report("left_after", fmt.Sprintf("is %v; it must be from 1s to 1m", s.LeftAfter))
+	}
+	if s.LeastStay < time.Second || s.LeastStay >= s.Timeout {
+		report("least_stay", fmt.Sprintf("is %v; it must be from 1s to under the timeout", s.LeastStay))
+	}
+	if s.Cues != On && s.Cues != Off {
+		report("cues", fmt.Sprintf("is %.20q; it must be on or off", s.Cues))
+	}
+	if len(s.Questions) > maxQuestions {
+		report("questions", fmt.Sprintf("has %d questions; the limit is %d", len(s.Questions), maxQuestions))
+	}
+	for _, code := range s.Questions {
+		if !isPromptCode(code) {
+			report("questions", fmt.Sprintf("%q is not a prompt code; use lower-case letters, digits and _", code))
+		}
+	}
+	for _, code := range s.Issuers {
+		if code == "" || len(code) > 3 || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+			report("issuers", fmt.Sprintf("%q is not an issuer's code; use one to three capital letters, without fillers", code))
+		}
+	}
+	for _, name := range s.Always {
+		if !slices.Contains(RoutineChecks(), name) {
+			report("always", fmt.Sprintf("has %q; choose from %v", name, RoutineChecks()))
+		}
+	}
+}

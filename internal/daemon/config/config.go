@@ -1,0 +1,184 @@
+// Package config reads a booth's settings, and reports all their mistakes at
+// once, each with its line.
+//
+// [Config] is put together from the sections that other packages own, and each
+// of those checks its own keys. configs/config.schema.json is generated from it by
+// this package's tests.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+
+	"example.org/edge-agent/internal/common/yamlfile"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/console"
+	"example.org/edge-agent/internal/daemon/facefiles"
+	"example.org/edge-agent/internal/daemon/sensors"
+	"example.org/edge-agent/uplink"
+	"example.org/edge-agent/uplink/message"
+)
+
+// Config is a whole config file.
+type Config struct {
+	Site     string        `yaml:"site"`
+	Booth    string        `yaml:"booth"`
+	StateDir string        `yaml:"state_dir"`
+	Broker   uplink.Broker `yaml:"broker"`
+	Journal  Retention     `yaml:"journal"`
+	// ReferenceKeyFile holds the site's secret for travellers' references.
+	// Without one, no reference is made, and any flag in advance information refers everyone.
+	ReferenceKeyFile string `yaml:"reference_key_file"`
+	// TrustedKeysFile holds the public keys that may sign updates. Without one,
+	// nothing signed is accepted.
+	TrustedKeysFile string         `yaml:"trusted_keys_file"`
+	Console         console.Config `yaml:"console"`
+	Sensors         sensors.Config `yaml:"sensors"`
+	Face            Face           `yaml:"face"`
+	// Model is the booth's belief network, if not the one built in.
+	Model string `yaml:"model"`
+	// Estimator is a file from "estimate learn", if the booth has one.
+	Estimator string         `yaml:"estimator"`
+	Screening booth.Settings `yaml:"screening"`
+	// Credentials is the network that weighs leaks, if not the one built in.
+	Credentials string `yaml:"credentials"`
+}
+
+// Face names the files of face verification. Without weights the booth still
+// runs, and reports authentication as unavailable.
+type Face struct {
+	Weights     string             `yaml:"weights"` // a folder
+	Embedder    facefiles.Embedder `yaml:"embedder"`
+	Calibration string             `yaml:"calibration"`
+	Watchlist   string             `yaml:"watchlist"`
+}
+
+// FaceFiles returns what face verification is to open.
+func (c *Config) FaceFiles() facefiles.Paths {
+	f := c.Face
+	return facefiles.Paths{Weights: f.Weights, Embedder: f.Embedder, Calibration: f.Calibration, Watchlist: f.Watchlist, TrustedKeys: c.TrustedKeysFile}
+}
+
+// Default returns the config of a booth with no sensors and no broker.
+func Default() *Config {
+	return &Config{StateDir: "state", Console: console.DefaultConfig(), Screening: booth.DefaultSettings()}
+}
+
+// Load reads a config file. Its error has a line for each mistake.
+func Load(path string) (*Config, error) {
+	text, err := yamlfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, text)
+}
+
+// LoadSettings is [ParseSettings] for a file on disk.
+func LoadSettings(path string) (booth.Settings, error) {
+	text, err := yamlfile.Read(path)
+	if err != nil {
+		return booth.Settings{}, err
+	}
+	return ParseSettings(path, text)
+}
+
+// Parse is [Load] for a file in memory. Relative paths are relative to path.
+func Parse(path string, text []byte) (*Config, error) {
+	c, _, err := ParsePartial(path, text)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// ParsePartial is [Parse] for a diagnosis: it returns what it could read in spite of
+// any mistakes. Use only the sections, such as "sensors.audio", that are sound.
+func ParsePartial(path string, text []byte) (c *Config, sound func(section string) bool, err error) {
+	c = Default()
+	report := yamlfile.Decode(path, text, c)
+	if report.Parsed {
+		c.resolve(filepath.Dir(path), report.Add)
+	}
+	return c, report.Sound, report.Err()
+}
+
+// watchlistKey finds the key even in a file that is not YAML, or in the wrong section.
+var watchlistKey = regexp.MustCompile(`(?im)^[^#\n]*\bwatch[_ -]?lists?["']?\s*:`)
+
+// WatchlistIn returns the watchlist that a rejected config file asks for, or "".
+// If it asks for one and the name cannot be made out, that is the file's own path.
+func WatchlistIn(path string) string {
+	text, _ := yamlfile.Read(path) // What cannot be read asks for nothing.
+	c, _, _ := ParsePartial(path, text)
+	if c.Face.Watchlist == "" && watchlistKey.Match(text) {
+		return path
+	}
+	return c.Face.Watchlist
+}
+
+// CheckForm reports the mistakes of syntax, keys and types in a config that need
+// not be complete.
+func CheckForm(name string, text []byte) error { return yamlfile.Decode(name, text, Default()).Err() }
+
+// ParseSettings reads a file that holds what a config has under "screening".
+// Whatever it leaves out has its default.
+func ParseSettings(name string, text []byte) (booth.Settings, error) {
+	settings := booth.DefaultSettings()
+	report := yamlfile.Decode(name, text, &settings)
+	if report.Parsed {
+		settings.Check(report.Add)
+	}
+	return settings, report.Err()
+}
+
+// resolve makes paths relative to dir, and reports each mistake with its key.
+func (c *Config) resolve(dir string, report func(key, problem string)) {
+	in := func(section string) func(key, problem string) {
+		return func(key, problem string) { report(section+"."+key, problem) }
+	}
+	for _, path := range []*string{
+		&c.StateDir, &c.Model, &c.Estimator, &c.Credentials, &c.Console.TokenFile, &c.Console.CertFile, &c.Console.KeyFile,
+		&c.Broker.CAFile, &c.Broker.CertFile, &c.Broker.KeyFile, &c.Broker.PasswordFile, &c.ReferenceKeyFile, &c.TrustedKeysFile,
+		&c.Face.Weights, &c.Face.Calibration, &c.Face.Watchlist,
+	} {
+		if *path != "" && !filepath.IsAbs(*path) {
+			*path = filepath.Join(dir, *path)
+		}
+	}
+	if c.StateDir == "" {
+		report("state_dir", "is empty")
+	}
+	if c.Face.Watchlist != "" && (c.Face.Weights == "" || c.TrustedKeysFile == "") {
+		report("face.watchlist", "needs face.weights to search it, and trusted_keys_file to check its signature")
+	}
+	if err := c.Face.Embedder.Validate(); err != nil {
+		report("face.embedder", err.Error())
+	}
+	c.resolveNames(report)
+	c.checkCentral(func(key string, err error) { report(key, err.Error()) })
+	c.Console.Check(in("console"))
+	c.Screening.Check(in("screening"))
+	for _, problem := range c.Sensors.Resolve(dir) {
+		report(problem.Key, problem.Text)
+	}
+}
+
+func (c *Config) resolveNames(report func(key, problem string)) {
+	for _, name := range []struct {
+		key   string
+		value *string
+		check func(string) error
+	}{{"site", &c.Site, message.CheckName}, {"booth", &c.Booth, CheckBooth}} {
+		// Any default would make two booths share their topics.
+		if *name.value == "" && c.HasBroker() {
+			report(name.key, fmt.Sprintf("is missing; a booth with a broker needs its %s's name", name.key))
+			continue
+		}
+		*name.value = cmp.Or(*name.value, "local")
+		if err := name.check(*name.value); err != nil {
+			report(name.key, err.Error())
+		}
+	}
+}

@@ -1,0 +1,91 @@
+// Package console is the booth's local HTTP interface: the API that the kiosk's
+// host program drives, described in openapi.yaml, and the officer's page, which
+// uses that same API.
+//
+// The package holds no state of a crossing. [Handler] checks and decodes each request,
+// and calls the [Booth] that it is given. [Listen] makes a [Server] of that from a
+// [Config]. The bodies of requests and responses are in wire.go and maintenance.go.
+package console
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/uplink/message"
+)
+
+// Booth is what the console serves. Its methods are called concurrently.
+type Booth interface {
+	// Apply gives the booth an input and returns its state afterwards.
+	Apply(booth.Input) (State, error)
+	HandIn(Document) error
+	// Salvage takes the failed checks that a rejected request reported, so that a
+	// malformed request cannot hide them.
+	Salvage(RefusedCall)
+	Decide(message.Outcome) error
+	SetManual(manual bool, officer string) error
+	SetTime(time.Time) error
+
+	// Watch returns the state, and a channel that is closed when it changes.
+	Watch() (State, <-chan struct{})
+	Crossing(id string) (Crossing, error)
+	Recent() ([]Crossing, error)
+	DrawNetwork(w io.Writer, crossing string) error
+	Health() message.Health
+	WriteMetrics(io.Writer)
+	Maintenance
+}
+
+// Document is a scan as the host handed it in, checked and parsed.
+type Document struct {
+	Crossing       string
+	Zone           *frame.Document // nil if unreadable, or for a supplement
+	Supplement     bool
+	Chip, Features judge.Verdict
+	Portrait       []byte
+	Issued         time.Time // zero if not given
+}
+
+// The errors that a Booth may return besides those of package booth.
+var (
+	ErrUnknownCrossing = errors.New("no such crossing among the recent ones")
+	ErrStillOpen       = errors.New("that crossing has not ended")
+	ErrDecided         = errors.New("that crossing has been decided; send a correction")
+	ErrUndecided       = errors.New("that crossing has no decision to correct")
+	// ErrBadInput marks an error whose cause is the request's content.
+	ErrBadInput = errors.New("bad request")
+)
+
+//go:embed page openapi.yaml
+var files embed.FS
+
+// Handler returns the API and the page. With a token, every call to the API
+// must carry it.
+func Handler(b Booth, token string) http.Handler {
+	calls := http.NewServeMux()
+	for pattern, handle := range routes(b) {
+		calls.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if err := handle(w, r); err != nil {
+				fail(w, err)
+			}
+		})
+	}
+	calls.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		fail(w, fmt.Errorf("there is no %s %s; %w", r.Method, r.URL.Path, errNoCall))
+	})
+	page, _ := fs.Sub(files, "page") // The name is valid, so this cannot fail.
+	mux := http.NewServeMux()
+	mux.Handle("/", http.FileServerFS(page))
+	mux.Handle("/openapi.yaml", http.FileServerFS(files))
+	mux.Handle("/v1/", requireToken(token, calls))
+	mux.Handle("/metrics", requireToken(token, calls))
+	return guard(token == "", mux)
+}

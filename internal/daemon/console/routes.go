@@ -1,0 +1,191 @@
+package console
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/uplink/message"
+)
+
+// handler serves one route. An error that it returns is sent as a [Problem].
+type handler func(http.ResponseWriter, *http.Request) error
+
+// api serves one booth.
+type api struct {
+	Booth
+	largeBody chan struct{} // a semaphore: only one large body is in memory at a time
+}
+
+// routes is the whole API. A test holds openapi.yaml to it.
+func routes(b Booth) map[string]handler {
+	a := api{b, make(chan struct{}, 1)}
+	return map[string]handler{
+		"GET /v1/state":  answer(func(*http.Request) (State, error) { return a.state(), nil }),
+		"GET /v1/events": events(b),
+		"GET /v1/health": answer(func(*http.Request) (message.Health, error) { return b.Health(), nil }),
+
+		"POST /v1/crossings":                 apply[BeginRequest](b),
+		"PUT /v1/crossings/{id}/declaration": apply[Declaration](b),
+		"POST /v1/crossings/{id}/prompt":     apply[PromptRequest](b),
+		"POST /v1/crossings/{id}/answer":     apply[AnswerRequest](b),
+		"POST /v1/crossings/{id}/liveness":   a.report(booth.LivenessReport, maxBody, a.takeLiveness),
+		"POST /v1/crossings/{id}/cancel":     withBody(a.cancel),
+		"POST /v1/crossings/{id}/end":        withBody(a.end),
+		"POST /v1/crossings/{id}/document":   a.report(booth.ScanReport, maxDocumentBody, a.takeDocument),
+
+		"GET /v1/crossings":                  answer(func(*http.Request) ([]Crossing, error) { return b.Recent() }),
+		"GET /v1/crossings/{id}":             answer(func(r *http.Request) (Crossing, error) { return b.Crossing(r.PathValue("id")) }),
+		"GET /v1/crossings/{id}/network.svg": picture("image/svg+xml", b.DrawNetwork),
+		"POST /v1/crossings/{id}/decision":   withBody(a.decide),
+
+		"PUT /v1/manual": withBody(a.setManual),
+		"PUT /v1/time":   withBody(a.setTime),
+
+		"PUT /v1/maintenance":              withBody(a.setMaintenance),
+		"GET /v1/maintenance":              answer(func(*http.Request) (Views, error) { return b.Views() }),
+		"GET /v1/maintenance/picture":      picture("image/*", func(w io.Writer, _ string) error { return b.WritePicture(w) }),
+		"POST /v1/maintenance/calibration": withBody(a.calibrate),
+
+		"GET /metrics": func(w http.ResponseWriter, _ *http.Request) error {
+			w.Header().Set("Content-Type", "text/plain; version=0.0.4")
+			b.WriteMetrics(w)
+			return nil
+		},
+	}
+}
+
+// answer serves a route that responds with JSON.
+func answer[Response any](get func(*http.Request) (Response, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		body, err := get(r)
+		if err == nil {
+			respond(w, http.StatusOK, body)
+		}
+		return err
+	}
+}
+
+// picture answers with what write makes, unless that fails.
+func picture(contentType string, write func(w io.Writer, crossing string) error) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		var content bytes.Buffer
+		defer func() { clear(content.Bytes()) }()
+		if err := write(&content, r.PathValue("id")); err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", contentType)
+		_, _ = w.Write(content.Bytes()) // A client that has gone cannot be told.
+		return nil
+	}
+}
+
+// withBody is [answer] for a route that takes a JSON body. The crossing is the id in the
+// path, if it has one.
+func withBody[Request, Response any](do func(request Request, crossing string) (Response, error)) handler {
+	return answer(func(r *http.Request) (none Response, _ error) {
+		var request Request
+		if err := decode(r, &request); err != nil {
+			return none, err
+		}
+		return do(request, r.PathValue("id"))
+	})
+}
+
+// inputRequest is a request that converts to one input of the booth.
+type inputRequest interface {
+	input(crossing string) (booth.Input, error)
+}
+
+// apply serves a route that gives the booth an input, and responds with its new state.
+func apply[Request inputRequest](b Booth) handler {
+	return withBody(func(request Request, crossing string) (State, error) {
+		in, err := request.input(crossing)
+		if err != nil {
+			return State{}, err
+		}
+		return b.Apply(in)
+	})
+}
+
+func (a api) state() State {
+	state, _ := a.Watch()
+	return state
+}
+
+func (a api) takeDocument(crossing string, body []byte) error {
+	var request DocumentRequest
+	defer func() { clear(request.Portrait) }()
+	if err := parse(body, &request); err != nil {
+		return err
+	}
+	document, err := request.parse(crossing)
+	if err != nil {
+		return err
+	}
+	return a.HandIn(document)
+}
+
+func (a api) takeLiveness(crossing string, body []byte) error {
+	var request LivenessRequest
+	if err := parse(body, &request); err != nil {
+		return err
+	}
+	in, err := request.input(crossing)
+	if err == nil {
+		_, err = a.Apply(in)
+	}
+	return err
+}
+
+func (a api) cancel(_ struct{}, id string) (State, error) {
+	return a.Apply(booth.Cancel{Crossing: id})
+}
+
+func (a api) end(_ struct{}, id string) (State, error) { return a.Apply(booth.End{Crossing: id}) }
+
+func (a api) decide(request DecisionRequest, id string) (Crossing, error) {
+	outcome := request.outcome(id)
+	if err := a.Decide(outcome); err != nil {
+		return Crossing{}, err
+	}
+	crossing, err := a.Crossing(id)
+	if errors.Is(err, ErrUnknownCrossing) { // Its summary was erased.
+		return Crossing{Crossing: id, Outcomes: []message.Outcome{outcome}}, nil
+	}
+	return crossing, err
+}
+
+func (a api) setManual(request ManualRequest, _ string) (State, error) {
+	if err := checkSwitch("manual", request.Manual, "officer", request.Officer); err != nil {
+		return State{}, err
+	}
+	err := a.SetManual(*request.Manual, request.Officer)
+	return a.state(), err
+}
+
+func (a api) setTime(request TimeRequest, _ string) (message.Health, error) {
+	err := a.SetTime(request.Time)
+	return a.Health(), err
+}
+
+func (a api) setMaintenance(request MaintenanceRequest, _ string) (State, error) {
+	if err := checkSwitch("maintenance", request.Maintenance, "technician", request.Technician); err != nil {
+		return State{}, err
+	}
+	err := a.SetMaintenance(*request.Maintenance, request.Technician)
+	return a.state(), err
+}
+
+func (a api) calibrate(request CalibrationRequest, _ string) (Views, error) {
+	step, err := oneOf("step", request.Step, EmptyBooth, Zone)
+	if err != nil {
+		return Views{}, err
+	}
+	if err := a.Calibrate(step); err != nil {
+		return Views{}, err
+	}
+	return a.Views()
+}

@@ -1,0 +1,98 @@
+package lane
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/portrait"
+	"example.org/edge-agent/perception"
+	"example.org/edge-agent/perception/face"
+)
+
+// Faces is what the booth needs of a face analyser, besides its reports.
+type Faces interface {
+	Begin()
+	Reset()
+	SetPortrait(image []byte, age time.Duration) error
+	FurtherPortrait(image []byte, age time.Duration) (perception.Observation[perception.LogRatio], error)
+	Report() perception.Face
+	CanVerify() bool
+	DetectsAttacks() bool
+	// Listed returns how many faces are on the watchlist that it searches.
+	Listed() int
+	MatchThreshold() perception.LogRatio
+}
+
+// camera is the face analyser under a lock of its own. A picture takes it so
+// long that it works outside the lane's lock, where no call or summary waits.
+// The lane's lock is always taken first.
+type camera struct {
+	mu         sync.Mutex
+	portraitMu sync.Mutex // held while a portrait's pixels are in memory; taken before the lane's lock
+	*face.Analyser
+	listed int
+}
+
+func (c *camera) Listed() int { return c.listed }
+
+// look reports whether the picture was analysed.
+func (c *camera) look(f *frame.Picture) (bool, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, fresh, err := c.Analyse(f)
+	return fresh, err
+}
+
+func (c *camera) Begin() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Analyser.Begin()
+}
+
+func (c *camera) SetCues(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Analyser.SetCues(on)
+}
+
+func (c *camera) Reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Analyser.Reset()
+}
+
+// decodePortrait returns a portrait in a form that costs SetPortrait little. It may
+// take seconds, so the caller holds no lock. Portraits take turns, to bound the
+// memory: done wipes this one and admits the next. Where no real analyser would
+// look at it, the file is returned as it is.
+func (c *camera) decodePortrait(file []byte) (picture []byte, done func(), err error) {
+	if c == nil || len(file) == 0 || !c.CanVerify() {
+		return file, func() {}, nil
+	}
+	c.portraitMu.Lock()
+	decoded, err := portrait.Booth.Decode(context.Background(), file)
+	return decoded, func() {
+		portrait.Booth.Discard(decoded)
+		c.portraitMu.Unlock()
+	}, err
+}
+
+func (c *camera) SetPortrait(image []byte, age time.Duration) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Analyser.SetPortrait(image, age)
+}
+
+func (c *camera) FurtherPortrait(image []byte, age time.Duration) (perception.Observation[perception.LogRatio], error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Analyser.FurtherPortrait(image, age)
+}
+
+func (c *camera) Report() perception.Face {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.Analyser.Report()
+}

@@ -1,0 +1,124 @@
+package lane
+
+import (
+	"slices"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/internal/daemon/console"
+	"example.org/edge-agent/uplink/message"
+)
+
+// Salvage takes what is adverse in a call that was turned down.
+func (l Host) Salvage(r console.RefusedCall) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.takeRefused(booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive}, r.Zone)
+}
+
+func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
+	switch scan := &in.Scan; {
+	case l.step(l.now, in) == nil:
+		l.keepZone(scan.Key, zone, false)
+	case scan.Crossing != "":
+		l.takeLate(in)
+	case l.status.Mode == message.Waiting && !l.recorder.findEnded(l.status.Crossing).identified:
+		// The booth's reader has read what it could not before. Any other document
+		// may be the next traveller's.
+		l.joinReferral(l.recorder.findEnded(l.status.Crossing), scan)
+	}
+}
+
+// endedCrossing is what a late report is held against.
+type endedCrossing struct {
+	id, transaction, reference string
+	refuted                    judge.Refutations
+	identified                 bool             // a document of it was read correctly
+	documents                  []booth.Document // which the journal does not hold
+}
+
+func (e *endedCrossing) has(key booth.DocumentKey) bool {
+	return slices.ContainsFunc(e.documents, func(d booth.Document) bool { return d.Key == key })
+}
+
+// keptEnded is how many stay in memory. Only referrals' documents outlast a restart.
+const keptEnded = 256
+
+func (r *recorder) keepEnded(record *booth.Record) *endedCrossing {
+	s, f := &record.Summary, &record.Evidence.Findings
+	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, f.Refuted, f.Document.CheckDigits == judge.Passed, record.Documents}
+	r.ended = append(r.ended[max(0, len(r.ended)+1-keptEnded):], ended)
+	return ended
+}
+
+// findEnded returns what is still known of a crossing, which may be only its id.
+func (r *recorder) findEnded(id string) *endedCrossing {
+	if i := slices.IndexFunc(r.ended, func(e *endedCrossing) bool { return e.id == id }); i >= 0 {
+		return r.ended[i]
+	}
+	record := booth.Record{Summary: message.Summary{Crossing: id}}
+	if stored, err := r.find(id); err == nil {
+		record.Summary = *stored.Summary.Summary
+		record.Evidence, _ = booth.ParseEvidence(stored.Evidence.Data) // Without it, every report is news.
+	}
+	record.Documents, _ = r.referrals.Documents(id)
+	return r.keepEnded(&record)
+}
+
+// takeLate takes a call that came after its crossing had ended. A summary cannot be
+// changed, so anything adverse gets a record of its own.
+func (l *Lane) takeLate(in booth.Refused) {
+	scan, chipOwed := &in.Scan, in.Scan.Results.Chip == judge.Unreadable
+	if scan.Key == 0 && !in.Adverse() && !chipOwed || message.CheckName(scan.Crossing) != nil {
+		return
+	}
+	ended := l.recorder.findEnded(scan.Crossing)
+	if ended.has(scan.Key) {
+		scan.Lookup.History = judge.NotReferred // That is this crossing's own doing, or was judged in it.
+	}
+	late := l.booth.Late(in, ended.transaction, ended.reference, ended.documents)
+	refuted := late.Evidence.Findings.Refuted
+	news := in.Adverse() && (refuted&^ended.refuted != 0 || len(late.Documents) > len(ended.documents))
+	if (news || chipOwed) && ended.identified && len(late.Documents) == 0 {
+		l.recorder.handOver("The kiosk reported a fault in crossing " + ended.id + ", whose document is no longer known")
+	}
+	l.documents.invalidate() // The same document may be in the open crossing.
+	if news {
+		ended.refuted, ended.documents = ended.refuted|refuted, late.Documents
+		l.referLate(late, ended.id)
+		return
+	}
+	for _, d := range late.Documents {
+		if chipOwed && d.ChipOwed {
+			l.recorder.referrals.Hold(ended.id, d, false, l.recorder.moment())
+		}
+	}
+	l.joinReferral(ended, scan)
+}
+
+// referLate stores a late finding's record. Its traveller waits for an officer, unless
+// the booth has turned to someone else.
+func (l *Lane) referLate(late *booth.Record, original string) {
+	shown := l.result
+	elsewhere := l.status.Prompt.Code != "" && shown != nil && shown.Crossing != original
+	if l.record(late); elsewhere {
+		l.result = shown
+		l.announce()
+	} else {
+		l.observe(l.now, booth.Referred{Crossing: late.Summary.Crossing})
+		l.announce()
+	}
+}
+
+// joinReferral adds a document that was read too late to a referral that still stands.
+func (l *Lane) joinReferral(ended *endedCrossing, scan *booth.Scan) {
+	known, referred := l.recorder.referrals.Documents(ended.id)
+	stands := referred || known == nil && ended.refuted != 0 && l.status.Mode == message.Waiting && l.status.Crossing == ended.id
+	if stands && scan.Results.CheckDigits == judge.Passed && !ended.has(scan.Key) {
+		d := booth.Document{Key: scan.Key}
+		ended.documents, ended.identified = append(ended.documents, d), true
+		l.recorder.referrals.Hold(ended.id, d, true, l.recorder.moment())
+	}
+	l.saveOrHold()
+}

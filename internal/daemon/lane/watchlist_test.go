@@ -1,0 +1,59 @@
+package lane_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/edge-agent/drivers/document"
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/agent"
+	"example.org/edge-agent/internal/daemon/console"
+	"example.org/edge-agent/internal/testenv"
+	"example.org/edge-agent/perception/face/weights"
+	"example.org/edge-agent/uplink/message"
+)
+
+// The released list was built with dlib, and holds person 004 of the London set.
+func TestAReleasedWatchlistIsSearchedWithTheTravellerAndEveryPortrait(t *testing.T) {
+	photograph := func(person string) []byte {
+		data, err := os.ReadFile(testenv.RefData(t, "faces", "london", "smiling", person+".jpg"))
+		must(t, err)
+		return data
+	}
+	config := fmt.Sprintf("face: {weights: %q, embedder: mbf, watchlist: %q}\ntrusted_keys_file: %q", testenv.Weights(t, weights.MBFFile),
+		testenv.RefData(t, "released", "watch.list"), testenv.RefData(t, "released", "site.pub"))
+	for name, c := range map[string]struct {
+		traveller string
+		portraits []string
+		text      string
+	}{
+		"the traveller":     {"004", []string{"001"}, "The traveller's face resembles entry 1 "},
+		"the document":      {"001", []string{"004"}, "The portrait of a document that was handed in resembles entry 1 "},
+		"a second document": {"001", []string{"001", "004"}, "The portrait of a document that was handed in resembles entry 1 "},
+	} {
+		k := startKiosk(t, t.TempDir(), config, agent.Options{})
+		path := "/v1/crossings/" + call[console.State](k, "POST /v1/crossings", nothing{}).Crossing
+		k.clock = k.clock.Add(time.Second)
+		k.Picture(&frame.Picture{Time: k.clock, Data: photograph(c.traveller)})
+		for i, person := range c.portraits {
+			scan, zone := scanOf(photograph(person)), passport
+			zone.Number = fmt.Sprint("AB123456", i)
+			scan.MRZ = document.FormatMRZ(zone)
+			call[console.State](k, "POST "+path+"/document", scan)
+		}
+		s := call[console.Crossing](k, "GET "+path, nothing{}).Summary
+		if s == nil || s.Recommendation != message.Refer || s.Reasons[0].Code != "watchlist_hit" || !strings.HasPrefix(s.Reasons[0].Text, c.text) {
+			t.Errorf("%s: %+v", name, s)
+		}
+		if s != nil && s.JudgedBy.Embedder != "mbf" {
+			t.Errorf("%s: judged by %+v", name, s.JudgedBy)
+		}
+		if warnings := k.Health().Warnings; !slices.ContainsFunc(warnings, func(w message.Warning) bool { return w.Code == "old_watchlist" }) {
+			t.Errorf("the warnings are %v", warnings)
+		}
+	}
+}

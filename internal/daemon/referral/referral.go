@@ -1,0 +1,213 @@
+// Package referral remembers the documents that were referred in the last day, so that
+// a second try cannot undo a referral that no officer has cleared.
+//
+// A [Store] is one small file. It names a document only by a hash under a key of
+// its own, so it works at a site without a reference key, and holds nothing that
+// central could link to a traveller.
+package referral
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/daemon/booth"
+	"example.org/edge-agent/internal/daemon/booth/judge"
+	"example.org/edge-agent/uplink/message"
+)
+
+const (
+	// Memory is how long a referral is remembered.
+	Memory = 24 * time.Hour
+	// maxEntries is more than a lane can refer in a day.
+	maxEntries = 10_000
+	// maxRetries is how many of a document's later crossings can settle its entry.
+	maxRetries = 16
+
+	format  = 1
+	keySize = 32
+)
+
+// Moment is a point in time that no wrong clock can move. A host or a board may
+// have any time, so only running time and the network's time count.
+type Moment struct {
+	Running time.Duration `json:"running"`          // of the booth, in all
+	Network time.Time     `json:"network,omitzero"` // if the clock was synchronised
+}
+
+func (m Moment) lapsed(now Moment) bool {
+	return now.Running-m.Running > Memory || !m.Network.IsZero() && now.Network.Sub(m.Network) > Memory
+}
+
+// entry is one document of one crossing.
+type entry struct {
+	booth.Document
+	Referred bool `json:"referred,omitempty"` // on a second try too
+	// Crossings begins with its own. Clearing any of them clears the entry.
+	Crossings []string `json:"crossings"`
+	Since     Moment   `json:"since"`
+}
+
+type file struct {
+	Format  int     `json:"format"`
+	Key     []byte  `json:"key"`
+	Entries []entry `json:"entries"`
+}
+
+// Store serves one caller at a time.
+type Store struct {
+	file
+	path    string
+	write   func(path string, content []byte) error
+	unsaved bool
+}
+
+// ErrDamaged means that referrals may have been forgotten.
+var ErrDamaged = errors.New("the list of undecided referrals is damaged")
+
+// Open reads the file at path, which write is to replace whole. With [ErrDamaged]
+// or [fs.ErrNotExist] it returns an empty store, which writes the file when it is saved.
+func Open(path string, write func(path string, content []byte) error, now Moment) (*Store, error) {
+	s := &Store{path: path, write: write}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	err = cmp.Or(err, json.Unmarshal(text, &s.file))
+	if s.Format > format {
+		return nil, fmt.Errorf("%s: written in a newer format; upgrade edge-agent", path)
+	}
+	if err == nil && len(s.Key) == keySize && !slices.ContainsFunc(s.Entries, func(e entry) bool { return len(e.Crossings) == 0 }) {
+		for i := range s.Entries { // Running time starts again with a new journal.
+			s.Entries[i].Since.Running = min(s.Entries[i].Since.Running, now.Running)
+		}
+		return s, nil
+	}
+	s.file, s.unsaved = file{Format: format, Key: make([]byte, keySize)}, true
+	rand.Read(s.Key)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, err
+	}
+	return s, ErrDamaged
+}
+
+// KeyOf returns a document's key. It leaves out the issuer, which no check digit
+// covers.
+func (s *Store) KeyOf(zone *frame.Document) booth.DocumentKey {
+	mac := hmac.New(sha256.New, s.Key)
+	mac.Write([]byte(zone.Number + "|" + zone.Birth))
+	return booth.DocumentKey(binary.LittleEndian.Uint64(mac.Sum(nil)) | 1)
+}
+
+// Find returns what is remembered of a document.
+func (s *Store) Find(key booth.DocumentKey, now Moment) (history judge.History, chipOwed bool) {
+	history = judge.NotReferred
+	for _, e := range s.Entries {
+		if e.Key != key || e.Since.lapsed(now) {
+			continue
+		}
+		if chipOwed = chipOwed || e.ChipOwed; e.Referred {
+			history = judge.Referred
+		}
+	}
+	return history, chipOwed
+}
+
+// Add remembers the documents of a referral, and what any record holds against its
+// documents. Adding it again changes nothing.
+func (s *Store) Add(r *booth.Record, now Moment) {
+	// A second try that adds nothing is settled with the first, and does not prolong it.
+	adverse := r.Adverse() && !r.Evidence.Findings.Refuted.Only(judge.EarlierReferral)
+	id := r.Summary.Crossing
+	for _, d := range r.Documents {
+		for i := range s.Entries {
+			if e := &s.Entries[i]; e.Key == d.Key && e.Referred && r.Adverse() && !slices.Contains(e.Crossings, id) {
+				e.Crossings, s.unsaved = append(e.Crossings[:min(len(e.Crossings), maxRetries)], id), true
+			}
+		}
+		if adverse || d.ChipOwed || r.Summary.Recommendation == message.Refer {
+			s.Hold(id, d, adverse, now)
+		}
+	}
+}
+
+// Hold remembers one document of a crossing, and that it is referred if it is.
+func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Moment) {
+	i := slices.IndexFunc(s.Entries, func(e entry) bool { return e.Key == d.Key && e.Crossings[0] == crossing })
+	if i < 0 {
+		if len(s.Entries) >= maxEntries { // The oldest goes that holds nothing against anyone, or else the oldest.
+			spare := max(slices.IndexFunc(s.Entries, func(e entry) bool { return !e.Referred }), 0)
+			s.Entries = slices.Delete(s.Entries, spare, spare+1)
+		}
+		i, s.Entries, s.unsaved = len(s.Entries), append(s.Entries, entry{Document: booth.Document{Key: d.Key}, Crossings: []string{crossing}, Since: now}), true
+	}
+	e := &s.Entries[i]
+	if referred && !e.Referred {
+		e.Referred, e.Since, s.unsaved = true, now, true
+	}
+	if d.ChipOwed && !e.ChipOwed {
+		e.ChipOwed, s.unsaved = true, true
+	}
+}
+
+// Clear holds nothing more against the documents that an officer has dealt with. They
+// stay known, since the decision may yet be corrected.
+func (s *Store) Clear(crossing string) {
+	for i := range s.Entries {
+		if e := &s.Entries[i]; (e.Referred || e.ChipOwed) && slices.Contains(e.Crossings, crossing) {
+			e.Referred, e.ChipOwed, s.unsaved = false, false, true
+		}
+	}
+}
+
+// Documents returns those of a crossing, and whether any is still referred for it.
+func (s *Store) Documents(crossing string) (documents []booth.Document, referred bool) {
+	for _, e := range s.Entries {
+		if e.Crossings[0] == crossing {
+			documents = append(documents, e.Document)
+		}
+		referred = referred || e.Referred && slices.Contains(e.Crossings, crossing)
+	}
+	return documents, referred
+}
+
+// Latest returns the crossing that was referred last, if any, and for how long the
+// booth has run since.
+func (s *Store) Latest(now Moment) (crossing string, age time.Duration) {
+	for _, e := range slices.Backward(s.Entries) {
+		if e.Referred {
+			return e.Crossings[0], now.Running - e.Since.Running
+		}
+	}
+	return "", 0
+}
+
+// Expire forgets what has lapsed.
+func (s *Store) Expire(now Moment) {
+	n := len(s.Entries)
+	s.Entries = slices.DeleteFunc(s.Entries, func(e entry) bool { return e.Since.lapsed(now) })
+	s.unsaved = s.unsaved || len(s.Entries) < n
+}
+
+// Save returns once every change is on the disk.
+func (s *Store) Save() error {
+	if !s.unsaved {
+		return nil
+	}
+	text, err := json.Marshal(s.file)
+	if err == nil {
+		err = s.write(s.path, text)
+	}
+	s.unsaved = err != nil
+	return err
+}

@@ -1,0 +1,313 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"example.org/edge-agent/internal/common/durable"
+	"example.org/edge-agent/internal/common/signing"
+	"example.org/edge-agent/internal/daemon/config"
+	"example.org/edge-agent/uplink"
+	"example.org/edge-agent/uplink/message"
+)
+
+const alertDesiredApplied = "desired_applied"
+
+// desiredState takes signed updates and keeps the last good ones. A file holds
+// the message as it came, so its signature is checked again at each start. The
+// journal has a second copy of each version, or losing a file would let an older
+// update in.
+type desiredState struct {
+	dir     string
+	address message.Address
+	trusted signing.Keys
+	floors  versionKeeper
+	arrived chan struct{}
+
+	mu    sync.Mutex
+	slots []*desiredSlot // for each name, the booth's own and then the site's
+}
+
+// versionKeeper remembers numbers that never fall.
+type versionKeeper interface {
+	Version(name string) uint64
+	RaiseVersion(name string, version uint64) error
+}
+
+// desiredSlot follows one topic.
+type desiredSlot struct {
+	name, booth string
+	floor       uint64 // the highest version ever accepted
+	version     uint64 // the one that is held; lower only after damage
+	signature   []byte // of that version
+	usable      bool   // it has content that the booth can run
+	unsaved     bool   // the disk did not take that version
+
+	arrivals uint64    // messages on the topic so far
+	waiting  []arrival // the highest version and, if that is another, the latest
+	judged   uint64    // the latest arrival that has a verdict
+	rejected *message.DesiredVersion
+}
+
+// arrival is a signed update, and its place among the messages on its topic.
+type arrival struct {
+	message.Desired
+	place uint64
+}
+
+func loadDesired(cfg *config.Config, trusted signing.Keys) *desiredState {
+	address := cfg.Address()
+	d := &desiredState{dir: filepath.Join(cfg.StateDir, "desired"), address: address, trusted: trusted, arrived: make(chan struct{}, 1)}
+	for _, name := range message.DesiredNames() {
+		for _, booth := range []string{address.Booth, message.AllBooths} {
+			s := &desiredSlot{name: name, booth: booth}
+			saved, err := d.read(s)
+			if s.floor = saved.Version; err == nil {
+				s.version, s.signature, s.usable = saved.Version, saved.Signature, len(saved.Content) > 0
+			} else if !errors.Is(err, os.ErrNotExist) {
+				s.judge(0, saved.Version, fmt.Errorf("the saved copy: %w", err))
+			}
+			d.slots = append(d.slots, s)
+		}
+	}
+	return d
+}
+
+// keepFloorsIn compares the files' versions with their second copies, and keeps
+// those current from now on. What a damaged file claims counts only without one.
+func (d *desiredState) keepFloorsIn(floors versionKeeper) {
+	d.floors = floors
+	for _, s := range d.slots {
+		kept := floors.Version(s.key())
+		s.floor = cmp.Or(kept, s.floor)
+		if d.raiseFloor(s, s.version); kept > s.version && s.rejected == nil {
+			s.judge(0, kept, errors.New("the saved copy is missing"))
+		}
+	}
+}
+
+func (s *desiredSlot) key() string { return s.name + "@" + s.booth }
+
+func (d *desiredState) raiseFloor(s *desiredSlot, version uint64) {
+	s.floor = max(s.floor, version)
+	_ = d.floors.RaiseVersion(s.key(), version) // A journal that fails says so itself, and writes this once it can.
+}
+
+// judge notes why an arrival was refused or, for nil, that it was not. A forgery
+// is judged at once and a sound update only between crossings, so a verdict may
+// come after that on a later arrival, which then stands.
+func (s *desiredSlot) judge(place, version uint64, refusal error) {
+	if place < s.judged {
+		return
+	}
+	if s.judged, s.rejected = place, nil; refusal != nil {
+		s.rejected = &message.DesiredVersion{Booth: s.booth, Version: version, Reason: fmt.Sprintf("%.500s", refusal)}
+	}
+}
+
+// enqueue never lets a replay displace a higher version that waits, nor a higher
+// one that may yet be refused displace its successor.
+func (s *desiredSlot) enqueue(update arrival) {
+	if len(s.waiting) > 0 && s.waiting[0].Version > update.Version {
+		s.waiting = []arrival{s.waiting[0], update}
+	} else {
+		s.waiting = []arrival{update}
+	}
+}
+
+func (d *desiredState) path(s *desiredSlot) string {
+	return filepath.Join(d.dir, fmt.Sprintf("%s@%s@%s.json", s.name, d.address.Site, s.booth))
+}
+
+func (d *desiredState) read(s *desiredSlot) (message.Desired, error) {
+	payload, err := os.ReadFile(d.path(s))
+	if err != nil {
+		return message.Desired{}, err
+	}
+	return d.verify(s, payload)
+}
+
+func (d *desiredState) verify(s *desiredSlot, payload []byte) (update message.Desired, err error) {
+	if err := json.Unmarshal(payload, &update); err != nil {
+		return update, fmt.Errorf("not a signed update: %w", err)
+	}
+	purpose, content := update.Signed()
+	if err := d.trusted.Verify(purpose, content, update.Signature); err != nil {
+		return update, err
+	}
+	if update.Site != d.address.Site || update.Booth != s.booth || update.Name != s.name {
+		return update, fmt.Errorf("it was signed as the %s of %s/%s", update.Name, update.Site, update.Booth)
+	}
+	return update, nil
+}
+
+// receive keeps the signed updates of each topic for serve. Clearing a
+// topic is not signed, so it changes nothing that runs.
+func (d *desiredState) receive(in uplink.Inbound) {
+	i := slices.IndexFunc(d.slots, func(s *desiredSlot) bool { return s.name == in.Name && s.booth == in.Booth })
+	if i < 0 {
+		return
+	}
+	s := d.slots[i]
+	update, err := d.verify(s, in.Payload)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch s.arrivals++; {
+	case in.TooLarge:
+		s.judge(s.arrivals, 0, fmt.Errorf("the content is over the limit of %d bytes", message.MaxDesiredContent))
+	case len(in.Payload) == 0:
+		s.judge(s.arrivals, 0, nil)
+	case err != nil:
+		s.judge(s.arrivals, update.Version, err)
+	default:
+		s.enqueue(arrival{update, s.arrivals})
+		select {
+		case d.arrived <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (d *desiredState) serve(ctx context.Context, lane Lane, alert func(message.Alert)) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-d.arrived:
+			d.applyWaiting(ctx, lane, alert)
+		}
+	}
+}
+
+func (d *desiredState) applyWaiting(ctx context.Context, lane Lane, alert func(message.Alert)) {
+	for i, s := range d.slots {
+		d.mu.Lock()
+		waiting := s.waiting
+		s.waiting = nil
+		d.mu.Unlock()
+		for _, update := range waiting {
+			switched, err := d.accept(ctx, lane, i, update.Desired)
+			if ctx.Err() == nil {
+				d.mu.Lock()
+				s.judge(update.place, update.Version, err)
+				d.mu.Unlock()
+			}
+			if switched {
+				text := fmt.Sprintf("Version %d of the %s for %s/%s is applied.", update.Version, s.name, update.Site, update.Booth)
+				alert(message.Alert{Code: alertDesiredApplied, Text: text})
+			}
+		}
+	}
+}
+
+// accept checks an update for slot i, switches to what should then run, and
+// saves it. Saving comes last, so that only what has run is ever restored.
+func (d *desiredState) accept(ctx context.Context, lane Lane, i int, update message.Desired) (switched bool, err error) {
+	s, own, site := d.slots[i], d.slots[i&^1], d.slots[i|1]
+	switch {
+	case update.Version == s.floor && s.version < s.floor: // It replaces a copy that was lost.
+	case update.Version == s.floor && bytes.Equal(update.Signature, s.signature):
+		if s.usable || len(update.Content) == 0 {
+			return false, d.settle(s, update, s.unsaved)
+		}
+	case update.Version <= s.floor:
+		return false, fmt.Errorf("the version must be above %d; to roll back, sign the old content under a higher one", s.floor)
+	}
+	content := update.Content
+	if len(content) > 0 {
+		if err := lane.CheckDesired(s.name, content); err != nil {
+			return false, err
+		}
+	} else if s == own && site.usable {
+		saved, err := d.read(site)
+		if err != nil {
+			return false, err
+		}
+		content = saved.Content
+	}
+	if switched = s == own || !own.usable; switched {
+		if err := lane.ApplyDesired(ctx, s.name, content); err != nil {
+			return false, err
+		}
+	}
+	return switched, d.settle(s, update, true)
+}
+
+// settle makes an update the slot's own, and saves it if the disk lacks it.
+func (d *desiredState) settle(s *desiredSlot, update message.Desired, unsaved bool) (err error) {
+	if unsaved {
+		if err = durable.WriteJSON(d.path(s), update); err != nil {
+			err = fmt.Errorf("accepted, but a restart will lose it: %w", err)
+		}
+		d.raiseFloor(s, update.Version)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.version, s.signature, s.usable = update.Version, update.Signature, len(update.Content) > 0
+	s.unsaved = err != nil
+	return err
+}
+
+// Restore hands over the last good desired state, before Run and before the
+// first crossing. What apply refuses is reported to central systems, and the
+// site's version, or else the booth's own config, holds.
+func (e *Endpoint) Restore(apply func(name string, content []byte) error) {
+	d, restored := e.desired, ""
+	for _, s := range d.slots {
+		if !s.usable || s.name == restored {
+			continue
+		}
+		saved, err := d.read(s)
+		if err == nil {
+			err = apply(s.name, saved.Content)
+		}
+		if err == nil {
+			restored = s.name
+			continue
+		}
+		d.mu.Lock()
+		s.usable = false
+		s.judge(0, s.version, fmt.Errorf("the saved copy: %w", err))
+		d.mu.Unlock()
+	}
+}
+
+func (d *desiredState) status() map[string]message.DesiredStatus {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	all := map[string]message.DesiredStatus{}
+	for _, s := range d.slots {
+		status := all[s.name]
+		if s.usable && status.Applied == nil {
+			status.Applied = &message.DesiredVersion{Booth: s.booth, Version: s.version}
+		}
+		if s.rejected != nil {
+			status.Rejected = append(status.Rejected, *s.rejected)
+		}
+		if status.Applied != nil || status.Rejected != nil {
+			all[s.name] = status
+		}
+	}
+	return all
+}
+
+// SavedUpdates returns the desired state that a start would hand to the booth:
+// at most one update of each name. It changes nothing, so an agent may be running.
+func SavedUpdates(cfg *config.Config) (updates []message.Desired) {
+	trusted, _ := cfg.TrustedKeys() // Without them no update is valid.
+	d := loadDesired(cfg, trusted)
+	for _, s := range d.slots {
+		if saved, err := d.read(s); err == nil && s.usable && (updates == nil || updates[len(updates)-1].Name != s.name) {
+			updates = append(updates, saved)
+		}
+	}
+	return updates
+}

@@ -1,0 +1,36 @@
+package sensors
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"example.org/edge-agent/internal/common/durable"
+	"example.org/edge-agent/internal/common/textfile"
+	"example.org/edge-agent/perception/radar"
+)
+
+// ReadDetector returns the detector in a file. For an empty path it returns nil, which
+// stands for the built-in one.
+func ReadDetector(path string) (*radar.Detector, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := textfile.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	detector, err := radar.ParseDetector(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return detector, nil
+}
+
+// WriteDetector replaces a file with a detector, for any user to read.
+func WriteDetector(path string, detector *radar.Detector) error {
+	text, err := json.MarshalIndent(detector, "", " ")
+	if err != nil {
+		return err
+	}
+	return durable.WriteFileMode(path, append(text, '\n'), 0o644)
+}

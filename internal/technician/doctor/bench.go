@@ -1,0 +1,121 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/technician/footprint"
+)
+
+// BenchPlan is long enough for a whole crossing, and for a percentile of delays.
+var BenchPlan = footprint.Plan{Settle: 3 * time.Second, Empty: 5 * time.Second, Crossing: 16 * time.Second, Rush: 8 * time.Second}
+
+// What a booth is built to stay within on an x86-64 machine.
+const (
+	aimReady, aimDelay                                  = 200 * time.Millisecond, 5 * time.Millisecond
+	aimMemory, aimMemoryWithWeights footprint.Megabytes = 32, 80
+	aimEmpty, aimCrossing           footprint.Percent   = 4, 20
+)
+
+const (
+	keepsUpName = "bench.keeps_up"
+	// maxLoad leaves a little of the one core that perception can use for the
+	// drivers of real sensors.
+	maxLoad footprint.Percent = 85
+	// A board may lose these shares of the frames. Faces need only the newest picture.
+	maxLost, maxPicturesLost = 0.01, 0.67
+)
+
+// Bench runs a second booth, on made-up signals of four sensors at full rate,
+// and says whether the board keeps up. Of the config it takes only the face
+// weights and the model.
+func Bench(ctx context.Context, options Options, program string, plan footprint.Plan) *Report {
+	e := newChecker(options)
+	var checks []Check
+	if config := e.readConfig(); !config.OK {
+		checks = append(checks, advised(config.Name, config.Detail, config.Fix)) // A blank board can be measured too.
+	}
+	_, _ = e.lookForAgent(true) // In doubt, the trial gives way.
+	trial := footprint.Trial{Plan: plan, Program: program, Scene: footprint.Sketch(), Yield: e.agent.possible}
+	weights := e.valid("face") && e.config.Face.Weights != ""
+	if weights {
+		trial.Settings = fmt.Sprintf("face: {weights: %q, calibration: %q}\n", absolute(e.config.Face.Weights), absolute(e.config.Face.Calibration))
+	}
+	if e.valid("model") {
+		trial.Settings += fmt.Sprintf("model: %q\n", absolute(e.config.Model))
+	}
+	figures, err := trial.Run(ctx)
+	if err != nil {
+		const fix = "Mend what is named, with the help of 'edge-agent doctor'. The trial needs 40 MB in /dev/shm."
+		return e.report(append(checks, failed(keepsUpName, "not measured: "+err.Error(), fix)))
+	}
+	checks = append(checks, judgeFigures(&figures, weights)...)
+	return e.report(append(checks, e.judgePace(&figures, weights)))
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil && path != "" {
+		return whole
+	}
+	return path
+}
+
+// judgeFigures only notes a figure that is over its aim, as most are on a board.
+func judgeFigures(f *footprint.Figures, weights bool) []Check {
+	figure := func(name, what string, value, aim float64, unit string) Check {
+		check := passed("bench."+name, "%.1f%s %s (aim: %g%s)", value, unit, what, aim, unit)
+		if value > aim {
+			check.Fix = "The aim is for x86-64. Nothing needs doing if the board keeps up."
+		}
+		return check
+	}
+	memory, with := aimMemory, "without"
+	if weights {
+		memory, with = aimMemoryWithWeights, "with"
+	}
+	delay := fmt.Sprintf("to the summary at a subscriber, at the 99th percentile of %d, less the disk's sync", len(f.Delays))
+	return []Check{
+		figure("ready", "from start to ready", 1000*f.Ready.Seconds(), 1000*aimReady.Seconds(), " ms"),
+		figure("memory", "resident at the peak, "+with+" face weights", float64(f.Memory), float64(memory), " MB"),
+		figure("empty", "of a core with the booth empty", float64(f.Empty), float64(aimEmpty), "%"),
+		figure("crossing", "of a core during a crossing", float64(f.Crossing), float64(aimCrossing), "%"),
+		figure("delay", delay, 1000*f.Delay(99).Seconds(), 1000*aimDelay.Seconds(), " ms"),
+	}
+}
+
+func (e *checker) judgePace(f *footprint.Figures, weights bool) Check {
+	var faults []string
+	for sensor := range frame.DocumentSensor {
+		health, most := f.Sensors[sensor.String()], maxLost
+		if sensor == frame.CameraSensor {
+			most = maxPicturesLost
+		}
+		if float64(health.Dropped) > most*float64(health.Frames) {
+			faults = append(faults, fmt.Sprintf("%s lost %d of %d frames", sensor, health.Dropped, health.Frames))
+		} else if health.Status != frame.Working.String() {
+			faults = append(faults, fmt.Sprintf("%s fell behind", sensor))
+		}
+	}
+	if f.Crossing > maxLoad {
+		faults = append(faults, "a crossing leaves nothing of its core to spare")
+	}
+	if weights && f.Matched == 0 {
+		faults = append(faults, "no face was verified in a whole crossing")
+	}
+	fix := "Stop whatever else loads the board, and check its power and cooling. Use a 64-bit system, or else a faster board."
+	if e.agent.possible {
+		fix = "The trial gave way to the running agent: stop that and try again. " + fix
+	}
+	switch {
+	case len(faults) > 0:
+		return failed(keepsUpName, "this board does not keep up: "+strings.Join(faults, "; "), fix)
+	case !weights:
+		return advised(keepsUpName, "this board keeps up with four sensors at full rate, but was tried without face weights",
+			"They are most of a crossing's work. Set face.weights in "+e.Config+", and try again.")
+	}
+	return passed(keepsUpName, "this board keeps up with four sensors at full rate, and with verifying faces")
+}
