@@ -194,6 +194,7 @@ func assumeLive(f *judge.Findings) { f.Face.Liveness, f.Face.LivenessDoubted = j
 
 func assumeAlone(f *judge.Findings) {
 	f.Crowd = judge.Crowd{Camera: judge.Alone, Thermal: judge.Alone, Radar: judge.Alone, Warned: true}
+	f.Document.OtherFace = false // Its owner may be declared.
 }
 
 func assumeNoEcho(f *judge.Findings) {

@@ -68,6 +68,7 @@ func (cy *cycle) stayLeft() time.Duration {
 func (cy *cycle) refresh() {
 	c := cy.crossing
 	f := &c.findings
+	f.Document.OtherFace = !f.Document.OtherFailed && c.others > c.declared.Companions
 	f.Face.Looks, f.Face.List = c.tries(look), cy.equipment.Watchlist
 	// The end of a recording is no fault, and takes nothing from its result.
 	if cy.equipment.FaceWeights && (cy.sensors[frame.CameraSensor] != frame.Absent || !f.Face.Match.Known()) {

@@ -140,7 +140,7 @@ func (c *crossing) scan(now frame.Time, in *Scan) error {
 }
 
 // putAside notes a further document. Each declared companion explains one that shows
-// another face.
+// another face, even if they are declared afterwards.
 func (c *crossing) putAside(in *Scan) {
 	if !in.Supplement {
 		c.aside = in.identity()
@@ -151,7 +151,7 @@ func (c *crossing) putAside(in *Scan) {
 		}
 	}
 	d := &c.findings.Document
-	d.OtherFailed = d.OtherFailed || in.Results.Suspect() || in.OtherFace && c.others > c.declared.Companions
+	d.OtherFailed = d.OtherFailed || in.Results.Suspect()
 }
 
 // list adds a scan's document to those seen, as far as there is room.

@@ -186,6 +186,36 @@ func TestAParentMayHandInTheChildsPassportFirst(t *testing.T) {
 	l.expect(message.Decided, message.Proceed)
 }
 
+func TestAParentWhoHandsInTheChildsPassportMayStillDeclareTheChild(t *testing.T) {
+	for name, c := range map[string]struct {
+		seen, seenLater, declared int
+		advice                    message.Recommendation
+		reason                    string
+	}{
+		"declares":         {2, 2, 1, message.Proceed, "document_verified"},
+		"does not declare": {2, 2, 0, message.Refer, "other_face"},
+		"other steps back": {2, 1, 0, message.Refer, "other_face"},
+		"nobody else":      {1, 1, 1, message.Refer, "other_face"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLane(t, usualStay)
+			l.arrive(Declaration{})
+			l.people = c.seen
+			l.give(l.goodScan())
+			l.wait(2 * time.Second)
+			childs := l.goodScan()
+			childs.Key, childs.OtherFace = 2, true
+			l.give(childs)
+			l.wait(2 * time.Second)
+			if l.people = c.seenLater; l.Status().Prompt.Code == "one_at_a_time" {
+				l.give(Declare{l.id(), Declaration{Companions: c.declared}})
+			}
+			l.wait(35 * time.Second)
+			l.expect(message.Decided, c.advice, c.reason)
+		})
+	}
+}
+
 func TestAParentIsAskedAgainForThePassportThatTheChildsReplaced(t *testing.T) {
 	l := newLane(t)
 	l.arrive(Declaration{Companions: 1})

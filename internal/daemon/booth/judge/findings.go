@@ -129,6 +129,9 @@ type Document struct {
 	// OtherFailed is set when another document of the crossing was flagged, or
 	// failed a security check or the face check.
 	OtherFailed bool `json:"other_failed,omitempty"`
+	// OtherFace is set while further documents show more other faces than there are
+	// declared companions.
+	OtherFace bool `json:"other_face,omitempty"`
 }
 
 // Clean reports whether the latest scan found nothing wrong, and no other is needed.
@@ -152,7 +155,7 @@ func (d Document) passedOnce() bool {
 
 // awaitsScan reports whether nothing is wrong but that a scan needs repeating.
 func (d Document) awaitsScan() bool {
-	return d.Scans > 0 && !d.Clean() && !d.Rejected() && !d.Suspect() && !d.OtherFailed
+	return d.Scans > 0 && !d.Clean() && !d.Rejected() && !d.Suspect() && !d.OtherFailed && !d.OtherFace
 }
 
 // Suspect reports whether the latest scan failed a security check.

@@ -83,6 +83,7 @@ func TestEachFindingStopsOrPassesWithItsReason(t *testing.T) {
 		"no chip":                 {func(f *Findings) { f.Document.Chip, f.Document.Scans, f.Document.FeaturePasses = Absent, 3, 2 }, ""},
 		"no chip, one pass":       {func(f *Findings) { f.Document.Chip, f.Document.Scans, f.Document.FeaturePasses = Absent, 3, 1 }, "features_unconfirmed"},
 		"zone only":               {func(f *Findings) { f.Document.Chip, f.Document.Features = "", "" }, "document_unverified"},
+		"someone else's document": {func(f *Findings) { f.Document.OtherFace = true }, "other_face"},
 		"swapped document":        {func(f *Findings) { f.Document.OtherFailed = true }, "other_document"},
 		"no portrait":             {func(f *Findings) { f.Document.Portrait = false }, "no_portrait"},
 		"dead camera":             {func(f *Findings) { f.Face.Source = "" }, "face_unavailable"},

@@ -100,6 +100,10 @@ var proofs = declareProofs([]proof{{
 	refutedBy: []clause{{
 		holds:  func(f *Findings) bool { return f.Document.OtherFailed },
 		reason: reason("other_document", "Another document was also handed in, and did not pass."), substate: "other_document",
+	}, {
+		holds:  func(f *Findings) bool { return f.Document.OtherFace },
+		reason: reason("other_face", "Someone else's document was also handed in, and they were not declared as a companion."), substate: "other_document", checks: []Check{"one_at_a_time"},
+		clearedBy: condition{"a companion is declared for each such document", func(f *Findings) bool { return !f.Document.OtherFace }},
 	}},
 	unknownAs: []clause{{reason: noDocument}},
 }, {
