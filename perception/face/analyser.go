@@ -215,7 +215,7 @@ func (a *Analyser) readPortrait(encoded []byte) (perception.Quality, error) {
 	}
 	a.used = true
 	defer a.camera.image.Trim(keptPixels)
-	template, capture, err := a.reader.Portrait(a.traveller.fresh, encoded)
+	template, capture, err := a.reader.DocumentPortrait(a.traveller.fresh, encoded)
 	if err != nil {
 		return 0, err
 	}

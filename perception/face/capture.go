@@ -23,6 +23,8 @@ type Capture struct {
 	Yaw         float64 `json:"yaw_deg"`
 	Pitch       float64 `json:"pitch_deg"`
 	Brightness  float64 `json:"brightness"` // 0 to 1
+
+	survivesOverexposure bool
 }
 
 // Grades are the parts of a capture's quality.
@@ -68,7 +70,7 @@ func (c *camera) assess(m *mesh) Capture {
 	if 4*capture.EyeDistance > float64(min(c.image.Width, c.image.Height)) {
 		cutOff = perception.TooLarge
 	}
-	capture.Grades, capture.Quality = g, 1
+	capture.Grades, capture.Quality, capture.survivesOverexposure = g, 1, light.survivesOverexposure()
 	for _, part := range []struct {
 		grade float64
 		fault perception.CaptureFault

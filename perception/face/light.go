@@ -29,8 +29,16 @@ func (l light) sharpness() float64 { return ramp(l.detail, 0.18, 0.38) }
 
 // exposure grades the range of brightness that is left, and not its mean, which
 // would mark down a dark skin.
-func (l light) exposure() float64 {
-	return min(ramp(l.clipped, 0.6, 0.15), ramp(l.contrast, 0.008, 0.03))
+func (l light) exposure() float64 { return min(ramp(l.clipped, 0.6, 0.15), l.depth()) }
+
+// depth puts contrast on a scale from 0 to 1.
+func (l light) depth() float64 { return ramp(l.contrast, 0.008, 0.03) }
+
+// survivesOverexposure reports whether a bright face keeps enough to tell people apart.
+// Strangers begin to match each other in pictures that are whiter than this, or flat.
+func (l light) survivesOverexposure() bool {
+	const mostClipped = 0.7
+	return l.mean > 0.5 && l.clipped <= mostClipped && l.depth() >= goodQuality
 }
 
 // camera holds the present picture, and measures it without any network.

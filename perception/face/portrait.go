@@ -12,10 +12,21 @@ import (
 	"example.org/edge-agent/perception/face/raster"
 )
 
-// Portrait reads a picture of one person, as in a document or on a watchlist, and
-// writes their template over dst. The picture may lie on its side or be upside
-// down. Its errors say why it will not do.
+// Portrait reads a picture of one person, as on a watchlist, and writes their
+// template over dst. The picture may lie on its side or be upside down. Its errors
+// say why it will not do.
 func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Template, Capture, error) {
+	return r.portrait(dst, encoded, (*Capture).Comparable)
+}
+
+// DocumentPortrait is [Reader.Portrait] for a document's, which may also be
+// overexposed. Two such pictures of strangers lie nearer than others, so its template
+// must only be compared with those of looks and of a watchlist.
+func (r *Reader) DocumentPortrait(dst identity.Template, encoded []byte) (identity.Template, Capture, error) {
+	return r.portrait(dst, encoded, func(c *Capture) bool { return c.Comparable() || c.onlyOverexposed() })
+}
+
+func (r *Reader) portrait(dst identity.Template, encoded []byte, accepts func(*Capture) bool) (identity.Template, Capture, error) {
 	if err := r.image.Load(&frame.Picture{Data: encoded}); err != nil {
 		return dst, Capture{}, err
 	}
@@ -26,19 +37,30 @@ func (r *Reader) Portrait(dst identity.Template, encoded []byte) (identity.Templ
 		return dst, Capture{}, errors.New("no face was found, whichever way up; the picture must show a whole face")
 	case len(faces) > 1 && faces[1].width() > ghost*faces[0].width():
 		return dst, Capture{}, errors.New("the picture shows more than one face; crop it to one")
-	case !faces[0].Comparable():
+	case !accepts(&faces[0].Capture):
 		return dst, faces[0].Capture, errors.New("the face is " + flaw(faces[0].Fault))
 	default:
+		// An overexposed face may be graded 0, which would make its match no evidence at all.
+		faces[0].Quality = max(faces[0].Quality, leastComparable)
 		return r.Template(dst, &faces[0]), faces[0].Capture, nil
 	}
 }
+
+// leastComparable is the lowest grade of pose or sharpness that a photograph may have.
+const leastComparable = 0.1
 
 // Comparable reports whether a photograph can be compared. It allows a little more
 // turn and blur than Usable does, since no better one can be asked for: on such
 // pictures five owners in six still match, and strangers come no nearer.
 func (c *Capture) Comparable() bool {
-	const least = 0.1
-	return c.Usable() || c.Quality >= least && (c.Fault == perception.TurnedAway || c.Fault == perception.Blurred)
+	return c.Usable() || c.Quality >= leastComparable && (c.Fault == perception.TurnedAway || c.Fault == perception.Blurred)
+}
+
+// onlyOverexposed reports whether a photograph would be comparable but for
+// an overexposure that it survives.
+func (c *Capture) onlyOverexposed() bool {
+	g := &c.Grades
+	return c.survivesOverexposure && min(g.Size, g.InFrame) >= usableQuality && min(g.Pose, g.Sharpness) >= leastComparable
 }
 
 // ReadAnyWayUp is [Reader.Read] for a photograph, which it turns upright if it must.

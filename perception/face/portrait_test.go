@@ -64,3 +64,26 @@ func TestSomeoneCutOffAtTheEdgeOfAPortraitIsIgnored(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyADocumentsPortraitMayBeOverexposed(t *testing.T) {
+	reader := newReader(t)
+	owner, _, _ := reader.Portrait(nil, photo(t, "london/smiling/001.jpg"))
+	for name, c := range map[string]struct {
+		gain, offset float64
+		taken        bool
+	}{"overexposed": {1.8, 0, true}, "almost white": {2.2, 0, false}, "pale": {0.06, 200, false}, "dark": {0.05, 0, false}} {
+		m := pixels(t, "london/neutral/001.jpg")
+		for i, v := range m.Pix {
+			if i%4 != 3 {
+				m.Pix[i] = byte(min(c.gain*float64(v)+c.offset, 255))
+			}
+		}
+		if _, _, err := reader.Portrait(nil, encodePNG(m)); err == nil {
+			t.Errorf("%s: taken for a watchlist", name)
+		}
+		template, capture, err := reader.DocumentPortrait(nil, encodePNG(m))
+		if (err == nil) != c.taken || c.taken && (capture.Quality == 0 || apart(template, owner) > 1) {
+			t.Errorf("%s: %v, with %+v", name, err, capture)
+		}
+	}
+}

@@ -28,13 +28,14 @@ type Portrait struct {
 	Err      error // it names the file
 }
 
-// ReadPortrait reads a photograph of one person.
-func ReadPortrait(reader *face.Reader, file string) Portrait {
+// ReadPortrait reads a photograph of one person, with [face.Reader.Portrait] or
+// [face.Reader.DocumentPortrait].
+func ReadPortrait(read func(identity.Template, []byte) (identity.Template, face.Capture, error), file string) Portrait {
 	encoded, err := portrait.ReadFile(file)
 	if err != nil {
 		return Portrait{File: file, Err: err}
 	}
-	template, capture, err := reader.Portrait(nil, encoded)
+	template, capture, err := read(nil, encoded)
 	if err != nil {
 		return Portrait{File: file, Err: fmt.Errorf("%s: %w", file, err)}
 	}
@@ -58,7 +59,7 @@ func ReadPortraits(ctx context.Context, networks *face.Networks, files []string,
 		}
 		workers.Go(func() {
 			for i := next.Add(1) - 1; int(i) < len(files) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				portraits[i] = ReadPortrait(reader, files[i])
+				portraits[i] = ReadPortrait(reader.Portrait, files[i])
 				step()
 			}
 		})

@@ -76,7 +76,7 @@ func (v *Viewer) Open(paths facefiles.Paths) (err error) {
 
 // SetPortrait has later faces compared with the one in this file.
 func (v *Viewer) SetPortrait(path string) error {
-	portrait := gallery.ReadPortrait(v.reader, path)
+	portrait := gallery.ReadPortrait(v.reader.DocumentPortrait, path)
 	v.portrait = portrait.Template
 	return portrait.Err
 }
