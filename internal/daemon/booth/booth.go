@@ -64,6 +64,7 @@ type finalPrompt struct {
 	crossing string
 	prompt   Prompt
 	until    frame.Time
+	document DocumentKey // that was let through
 }
 
 // Output is what one step brought about, in this order.
@@ -204,7 +205,7 @@ func (b *Booth) take(in Input) error {
 		}
 	case Referred:
 		if b.crossing == nil && in.Waited < OfficerWait {
-			b.last = finalPrompt{in.Crossing, b.newPrompt(PromptWait), b.now.Add(OfficerWait - in.Waited)}
+			b.last = finalPrompt{in.Crossing, b.newPrompt(PromptWait), b.now.Add(OfficerWait - in.Waited), 0}
 			b.zone.visited = true
 		}
 	case Attended:
@@ -267,6 +268,8 @@ func (b *Booth) scan(in Scan) error {
 	switch {
 	case b.last.prompt.Code == PromptWait:
 		return ErrNotOpen // A referred traveller cannot start over by scanning again.
+	case in.Key != 0 && in.Key == b.last.document:
+		return ErrNotOpen // It is still lying on the reader.
 	case b.crossing == nil || !b.crossing.claimed():
 		b.claim()
 	}
@@ -340,9 +343,9 @@ func (b *Booth) close(ending message.Ending, cause Cause) {
 
 	switch record.Summary.Recommendation {
 	case message.Proceed:
-		b.last = finalPrompt{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown)}
+		b.last = finalPrompt{c.id, b.newPrompt(PromptProceed), b.now.Add(proceedShown), c.held}
 	case message.Refer:
-		b.last = finalPrompt{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait)}
+		b.last = finalPrompt{c.id, b.newPrompt(PromptWait), b.now.Add(OfficerWait), 0}
 	default:
 	}
 }

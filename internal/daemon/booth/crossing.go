@@ -47,6 +47,12 @@ func (c *crossing) takeRefused(in *Refused) {
 	if c.refused(&in.Scan); in.NotLive {
 		c.vouch(judge.Failed)
 	}
+	c.takeListing(&in.Scan.Searched)
+	// The document that is held needs its portrait anyway. Any other must be sent again.
+	if in.Unsearched && in.Scan.Key != 0 && c.held != 0 && in.Scan.Key != c.held {
+		c.reports[ScanReport].lost = true
+		c.sumUpReports()
+	}
 }
 
 func (c *crossing) declare(d Declaration) {

@@ -87,11 +87,13 @@ type Lookup struct {
 type Refused struct {
 	Scan    Scan // also names the crossing
 	NotLive bool
+	// Unsearched is set if a portrait in the call may not have been searched for on the watchlist.
+	Unsearched bool
 }
 
 // Adverse reports whether the call says anything against the traveller.
 func (r *Refused) Adverse() bool {
-	return r.NotLive || r.Scan.Results.Suspect() || r.Scan.Lookup.Advance == judge.Flagged || r.Scan.Lookup.History == judge.Referred
+	return r.NotLive || r.Scan.Results.Suspect() || r.Scan.Searched.Hit || r.Scan.Lookup.Advance == judge.Flagged || r.Scan.Lookup.History == judge.Referred
 }
 
 // These do nothing for a crossing that is not open.

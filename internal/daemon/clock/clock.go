@@ -22,6 +22,8 @@ const (
 	// A host's time that leaps further than maxAhead becomes the floor only once
 	// it has stood for this long.
 	probation = 6 * time.Hour
+	// A host that goes back further than this is taken to be putting a wrong time right.
+	maxSlip = 2 * 366 * 24 * time.Hour
 )
 
 // Source is where a reading came from.
@@ -141,7 +143,7 @@ func (c *Clock) read(elapsed time.Duration) Reading {
 	}
 	host := c.host.at(elapsed)
 	reading := Reading{Time: host, Source: Host}
-	if c.board.time.IsZero() && c.founded && own.Time.Sub(host) > maxBehind {
+	if back := own.Time.Sub(host); c.board.time.IsZero() && c.founded && back > maxBehind && back < maxSlip {
 		c.board = c.floor // On a board with no clock, the time that was believed so far stands in.
 	}
 	// Either may be the one that is right, at any distance: hosts do slip by a whole year.

@@ -7,6 +7,7 @@ import (
 	"example.org/edge-agent/internal/daemon/booth"
 	"example.org/edge-agent/internal/daemon/booth/judge"
 	"example.org/edge-agent/internal/daemon/console"
+	"example.org/edge-agent/internal/daemon/referral"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -14,7 +15,7 @@ import (
 func (l Host) Salvage(r console.RefusedCall) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.takeRefused(booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive}, r.Zone)
+	l.takeRefused(booth.Refused{Scan: l.scanOf(r.Document), NotLive: r.NotLive, Unsearched: l.senses.searches()}, r.Zone)
 }
 
 func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
@@ -23,7 +24,7 @@ func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
 		l.keepZone(scan.Key, zone, false)
 	case scan.Crossing != "":
 		l.takeLate(in)
-	case l.status.Mode == message.Waiting && !l.recorder.findEnded(l.status.Crossing).identified:
+	case l.status.Mode == message.Waiting && l.recorder.findEnded(l.status.Crossing).misread:
 		// The booth's reader has read what it could not before. Any other document
 		// may be the next traveller's.
 		l.joinReferral(l.recorder.findEnded(l.status.Crossing), scan)
@@ -34,6 +35,8 @@ func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
 type endedCrossing struct {
 	id, transaction, reference string
 	refuted                    judge.Refutations
+	referred                   bool
+	misread                    bool             // it had scans, and none was read correctly
 	identified                 bool             // a document of it was read correctly
 	documents                  []booth.Document // which the journal does not hold
 }
@@ -47,7 +50,11 @@ const keptEnded = 256
 
 func (r *recorder) keepEnded(record *booth.Record) *endedCrossing {
 	s, f := &record.Summary, &record.Evidence.Findings
-	ended := &endedCrossing{s.Crossing, s.Transaction, s.Reference, f.Refuted, f.Document.CheckDigits == judge.Passed, record.Documents}
+	ended := &endedCrossing{
+		id: s.Crossing, transaction: s.Transaction, reference: s.Reference, refuted: f.Refuted, documents: record.Documents,
+		referred: s.Recommendation == message.Refer, identified: f.Document.CheckDigits == judge.Passed,
+	}
+	ended.misread = f.Document.Scans > 0 && !ended.identified
 	r.ended = append(r.ended[max(0, len(r.ended)+1-keptEnded):], ended)
 	return ended
 }
@@ -58,12 +65,16 @@ func (r *recorder) findEnded(id string) *endedCrossing {
 		return r.ended[i]
 	}
 	record := booth.Record{Summary: message.Summary{Crossing: id}}
-	if stored, err := r.find(id); err == nil {
+	stored, err := r.find(id)
+	if err == nil {
 		record.Summary = *stored.Summary.Summary
 		record.Evidence, _ = booth.ParseEvidence(stored.Evidence.Data) // Without it, every report is news.
 	}
 	record.Documents, _ = r.referrals.Documents(id)
-	return r.keepEnded(&record)
+	ended := r.keepEnded(&record)
+	// After a day the booth owes no memory of its documents.
+	ended.identified = ended.identified && r.journal.Clock().Now().Time.Sub(stored.Summary.Time) < referral.Memory
+	return ended
 }
 
 // takeLate takes a call that came after its crossing had ended. A summary cannot be
@@ -101,7 +112,8 @@ func (l *Lane) takeLate(in booth.Refused) {
 // the booth has turned to someone else.
 func (l *Lane) referLate(late *booth.Record, original string) {
 	shown := l.result
-	elsewhere := l.status.Prompt.Code != "" && shown != nil && shown.Crossing != original
+	elsewhere := l.status.Prompt.Code != "" && shown != nil && shown.Crossing != original &&
+		!slices.ContainsFunc(late.Documents, func(d booth.Document) bool { return l.recorder.findEnded(shown.Crossing).has(d.Key) })
 	if l.record(late); elsewhere {
 		l.result = shown
 		l.announce()
@@ -111,14 +123,14 @@ func (l *Lane) referLate(late *booth.Record, original string) {
 	}
 }
 
-// joinReferral adds a document that was read too late to a referral that still stands.
+// joinReferral adds a document that was read too late to a referral, so that it shares its fate.
 func (l *Lane) joinReferral(ended *endedCrossing, scan *booth.Scan) {
 	known, referred := l.recorder.referrals.Documents(ended.id)
 	stands := referred || known == nil && ended.refuted != 0 && l.status.Mode == message.Waiting && l.status.Crossing == ended.id
-	if stands && scan.Results.CheckDigits == judge.Passed && !ended.has(scan.Key) {
+	if ended.referred && scan.Results.CheckDigits == judge.Passed && !ended.has(scan.Key) {
 		d := booth.Document{Key: scan.Key}
-		ended.documents, ended.identified = append(ended.documents, d), true
-		l.recorder.referrals.Hold(ended.id, d, true, l.recorder.moment())
+		ended.documents, ended.identified, ended.misread = append(ended.documents, d), true, false
+		l.recorder.referrals.Hold(ended.id, d, stands, l.recorder.moment())
 	}
 	l.saveOrHold()
 }

@@ -190,3 +190,43 @@ func TestAFlaggedPassportAfterAProceedGetsARecordOfItsOwn(t *testing.T) {
 	state, _ := k.Watch()
 	k.expect("/v1/crossings/"+state.Crossing, message.Refer, "late_finding")
 }
+
+func TestARefusalCoversADocumentThatWasReadLate(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.send("POST "+path+"/document", `{"unreadable": true}`)
+	k.send("POST "+path+"/end", "")
+	k.Document(&passport)
+	call[console.Crossing](k, "POST "+path+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused})
+	k.expect(k.cross("", ownPortrait), message.Refer, "earlier_referral")
+}
+
+func TestTheNextTravellersScanJoinsNoReferral(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	path := k.open()
+	k.send("POST "+path+"/liveness", `{"verdict": "failed"}`)
+	k.send("POST "+path+"/end", "")
+	k.Document(&passport)
+	k.expect(k.cross("", ownPortrait), message.Proceed)
+}
+
+func TestALateFailureTakesDownTheProceedOfASecondTry(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	first := k.open()
+	k.handIn(first)
+	k.send("POST "+first+"/cancel", "")
+	k.expect(k.cross("", ownPortrait), message.Proceed)
+	k.refused("POST "+first+"/document", `{"chip": "failed"}`, "not_open", "")
+	if state, _ := k.Watch(); state.Mode != message.Waiting || state.Result.Recommendation != message.Refer {
+		t.Errorf("state %+v", state)
+	}
+}
+
+func TestAPassportThatStaysOnTheReaderBeginsNoSecondCrossing(t *testing.T) {
+	k := startKiosk(t, t.TempDir(), "", agent.Options{})
+	k.cross("", ownPortrait)
+	k.Document(&passport)
+	if state, _ := k.Watch(); state.Mode != message.Idle || state.Result.Recommendation != message.Proceed {
+		t.Errorf("state %+v", state)
+	}
+}

@@ -26,6 +26,29 @@ func TestAReleasedWatchlistIsSearchedWithTheTravellerAndEveryPortrait(t *testing
 	}
 	config := fmt.Sprintf("face: {weights: %q, embedder: mbf, watchlist: %q}\ntrusted_keys_file: %q", testenv.Weights(t, weights.MBFFile),
 		testenv.RefData(t, "released", "watch.list"), testenv.RefData(t, "released", "site.pub"))
+	second := func(person, issued string) func(*console.DocumentRequest) {
+		return func(r *console.DocumentRequest) {
+			zone(func(d *frame.Document) { d.Number = "SECOND" })(r)
+			r.Portrait, r.Issued = photograph(person), issued
+		}
+	}
+	t.Run("late", func(t *testing.T) {
+		k := startKiosk(t, t.TempDir(), config, agent.Options{})
+		path := k.open()
+		k.send("POST "+path+"/cancel", "")
+		k.handIn(path, second("004", ""))
+		state, _ := k.Watch()
+		k.expect("/v1/crossings/"+state.Crossing, message.Refer, "watchlist_hit", "late_finding")
+	})
+	t.Run("turned down", func(t *testing.T) {
+		k := startKiosk(t, t.TempDir(), config, agent.Options{})
+		path := k.open()
+		k.handIn(path, portraitOf(photograph("001")))
+		k.handIn(path, second("004", "yesterday"))
+		if proofs := call[console.Crossing](k, "GET "+path, nothing{}).Assessment.Proofs; proofs["host_heard"] != message.ProofUnknown {
+			t.Errorf("proofs %v", proofs)
+		}
+	})
 	for name, c := range map[string]struct {
 		traveller string
 		portraits []string
