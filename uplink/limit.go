@@ -101,7 +101,7 @@ type sizeProbe struct {
 
 // newSizeProbe, for a link that only delivers, repeats the retained status.
 func (l *Link) newSizeProbe(ctx context.Context) (*sizeProbe, error) {
-	if l.Booth != nil {
+	if l.Handler != nil {
 		return &sizeProbe{link: l, status: l.smallStatus(true)}, nil
 	}
 	retained, err := l.readRetained(ctx)

@@ -51,8 +51,8 @@ type Options struct {
 	Outbox  Outbox
 	Clock   Clock        // by default, the system's
 	Log     *slog.Logger // by default, none
-	// Booth, if nil, makes a link that only delivers, under a client id of its own.
-	Booth Booth
+	// Handler, if nil, makes a link that only delivers, under a client id of its own.
+	Handler Handler
 	// Prepare, if set, runs before each connection, while no record is on its way.
 	// It is given nil; if it returns [ErrNeedsRetained], it is called again with what
 	// the broker retains. Any other error counts as the connection's.
@@ -62,8 +62,8 @@ type Options struct {
 	TooLarge func(r Record, limit int) error
 }
 
-// Booth is what a link serves: it gives the status, and takes commands and updates.
-type Booth interface {
+// A Handler answers for the booth: it gives the status, and takes commands and updates.
+type Handler interface {
 	// Status leaves Online, Instance and Connection to the link.
 	Status() message.Status
 	// State is read after [Link.StateChanged].
@@ -163,7 +163,7 @@ func (l *Link) StatusChanged() { l.Retain(message.KindStatus, nil) }
 func (l *Link) StateChanged() { l.Retain(message.KindState, nil) }
 
 func (l *Link) execute(ctx context.Context, to message.Address, command message.Command) message.Reply {
-	reply, request := l.Booth.Execute(ctx, to, command)
+	reply, request := l.Handler.Execute(ctx, to, command)
 	l.grant(request)
 	return reply
 }
@@ -211,7 +211,7 @@ func (l *Link) update(change func(*Condition)) {
 }
 
 func (l *Link) status(online bool) []byte {
-	status := l.Booth.Status()
+	status := l.Handler.Status()
 	status.Online, status.Instance, status.Connection = online, l.instance, l.Condition().Connections
 	payload, _ := json.Marshal(status) // It holds nothing that can fail.
 	return payload
@@ -219,7 +219,7 @@ func (l *Link) status(online bool) []byte {
 
 func (l *Link) client() Client {
 	name := l.Address.Site + ":" + l.Address.Booth
-	if l.Booth == nil {
+	if l.Handler == nil {
 		return Client{ID: name + ":" + l.instance, Clock: l.Clock}
 	}
 	return Client{ID: cmp.Or(l.Broker.ClientID, name), Clock: l.Clock}
@@ -227,7 +227,7 @@ func (l *Link) client() Client {
 
 // Run connects, and reconnects, until ctx ends.
 func (l *Link) Run(ctx context.Context) {
-	if l.Booth != nil {
+	if l.Handler != nil {
 		var workers sync.WaitGroup
 		defer workers.Wait()
 		workers.Go(func() { l.commands.serve(ctx, l.commands.quick, l.execute) })

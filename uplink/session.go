@@ -80,7 +80,7 @@ func (s *session) connect(ctx context.Context) (connected bool, err error) {
 	l := s.Link
 	who := l.client()
 	who.Receive = s.receive
-	if l.Booth != nil {
+	if l.Handler != nil {
 		// A booth's messages find a dead link. A ping's answer may wait behind a download.
 		who.pingTimeout = 10 * time.Minute
 		who.Will = &Outbound{l.Address.Topic(message.KindStatus), l.smallStatus(false), true}
@@ -100,7 +100,7 @@ func (s *session) connect(ctx context.Context) (connected bool, err error) {
 		l.unsent[kind] = true
 	}
 	l.mu.Unlock()
-	if l.Booth != nil {
+	if l.Handler != nil {
 		l.StatusChanged()
 	}
 	l.Log.Info("connected to the broker")
@@ -126,7 +126,7 @@ func (s *session) subscribe(ctx context.Context) (refused []string, err error) {
 			filters[s.Address.Topic(kind)] = 0 // A lost echo costs only a duplicate.
 		}
 	}
-	if s.Booth != nil {
+	if s.Handler != nil {
 		filters[s.Address.Topic(message.KindStatus)] = 1
 		filters[s.Address.All().Topic(message.KindAdvance)] = 1
 		for _, to := range []message.Address{s.Address, s.Address.All()} {
@@ -137,7 +137,7 @@ func (s *session) subscribe(ctx context.Context) (refused []string, err error) {
 	if len(filters) == 0 {
 		return nil, nil
 	}
-	if refused, err = s.conn.Subscribe(ctx, filters); err != nil || s.Booth == nil {
+	if refused, err = s.conn.Subscribe(ctx, filters); err != nil || s.Handler == nil {
 		return refused, err
 	}
 	// The batches come after their index, which makes room for them.
@@ -150,20 +150,20 @@ func (s *session) receive(in Inbound) {
 	switch {
 	case in.Kind == message.KindSummary, in.Kind == message.KindOutcome, in.Kind == message.KindAlert:
 		s.echo(in.Payload)
-	case s.Booth == nil:
+	case s.Handler == nil:
 	case in.Kind == message.KindStatus:
 		s.mu.Lock()
 		foreign := s.twin.observe(in, s.instance)
 		s.mu.Unlock()
 		if foreign {
-			s.grant(s.Booth.Receive(in))
+			s.grant(s.Handler.Receive(in))
 		} else if s.hearsStatus.Store(true); len(in.Payload) > safeSize {
 			s.echo(in.Payload)
 		}
 	case in.Kind == message.KindCommand:
 		s.commands.receive(in)
 	default:
-		s.grant(s.Booth.Receive(in))
+		s.grant(s.Handler.Receive(in))
 	}
 }
 
@@ -236,7 +236,7 @@ func (s *session) run(ctx context.Context) error {
 			return s.conn.Err()
 		case <-stop:
 			stop, giveUp, s.leaving = nil, time.After(shutdownGrace), true
-			if s.Booth != nil {
+			if s.Handler != nil {
 				s.StatusChanged()
 			}
 		case <-giveUp:
@@ -354,7 +354,7 @@ func (s *session) nextRetained() (kind message.Kind, payload []byte) {
 	case message.KindStatus:
 		payload = s.status(!s.leaving)
 	case message.KindState:
-		payload, _ = json.Marshal(s.Booth.State()) // It holds nothing that can fail.
+		payload, _ = json.Marshal(s.Handler.State()) // It holds nothing that can fail.
 	}
 	return kind, payload
 }

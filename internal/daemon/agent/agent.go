@@ -2,7 +2,7 @@
 //
 // Records go one way: sensors, lane, journal, link. Commands and updates go one way
 // too: link, remote endpoint, lane; and so do the console's calls. The health monitor
-// only reads. [Screen] runs an [Agent] on the sensors of its config.
+// reads all of these, and none calls it back. [Screen] runs an [Agent] on the sensors of its config.
 package agent
 
 import (
@@ -124,7 +124,7 @@ func (a *Agent) connect(cfg *config.Config, files *lane.Files, options Options) 
 	return nil
 }
 
-func (a *Agent) api() console.Booth {
+func (a *Agent) api() console.Backend {
 	return struct {
 		*lane.Lane
 		lane.Host

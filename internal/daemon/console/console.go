@@ -3,7 +3,7 @@
 // uses that same API.
 //
 // The package holds no state of a crossing. [Handler] checks and decodes each request,
-// and calls the [Booth] that it is given. [Listen] makes a [Server] of that from a
+// and calls the [Backend] that it is given. [Listen] makes a [Server] of that from a
 // [Config]. The bodies of requests and responses are in wire.go and maintenance.go.
 package console
 
@@ -22,8 +22,8 @@ import (
 	"example.org/edge-agent/uplink/message"
 )
 
-// Booth is what the console serves. Its methods are called concurrently.
-type Booth interface {
+// Backend is what the console serves. Its methods are called concurrently.
+type Backend interface {
 	// Apply gives the booth an input and returns its state afterwards.
 	Apply(booth.Input) (State, error)
 	HandIn(Document) error
@@ -54,7 +54,7 @@ type Document struct {
 	Issued         time.Time // zero if not given
 }
 
-// The errors that a Booth may return besides those of package booth.
+// The errors that a Backend may return besides those of package booth.
 var (
 	ErrUnknownCrossing = errors.New("no such crossing among the recent ones")
 	ErrStillOpen       = errors.New("that crossing has not ended")
@@ -69,7 +69,7 @@ var files embed.FS
 
 // Handler returns the API and the page. With a token, every call to the API
 // must carry it.
-func Handler(b Booth, token string) http.Handler {
+func Handler(b Backend, token string) http.Handler {
 	calls := http.NewServeMux()
 	for pattern, handle := range routes(b) {
 		calls.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {

@@ -17,7 +17,7 @@ var errStreams = fmt.Errorf("%w: too many event streams are open", errBusy)
 
 // events streams the state as server-sent events. A slow client misses states
 // but always gets the latest, so it never holds the booth up.
-func events(b Booth) handler {
+func events(b Backend) handler {
 	streams := make(chan struct{}, maxStreams)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		select {

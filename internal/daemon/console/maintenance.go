@@ -7,7 +7,7 @@ import (
 	"example.org/edge-agent/frame"
 )
 
-// Maintenance is the part of a [Booth] that serves the technician's page.
+// Maintenance is the part of a [Backend] that serves the technician's page.
 type Maintenance interface {
 	SetMaintenance(on bool, technician string) error
 	// The rest return ErrNoMaintenance outside maintenance.

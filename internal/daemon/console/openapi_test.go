@@ -37,7 +37,7 @@ func TestOpenAPIDescribesEveryRouteKeyAndProblem(t *testing.T) {
 			operations = append(operations, strings.ToUpper(method)+" "+path)
 		}
 	}
-	same("routes", operations, slices.Collect(maps.Keys(routes(struct{ Booth }{}))))
+	same("routes", operations, slices.Collect(maps.Keys(routes(struct{ Backend }{}))))
 
 	for _, body := range []reflect.Type{
 		reflect.TypeFor[BeginRequest](), reflect.TypeFor[Declaration](), reflect.TypeFor[DocumentRequest](),

@@ -15,12 +15,12 @@ type handler func(http.ResponseWriter, *http.Request) error
 
 // api serves one booth.
 type api struct {
-	Booth
+	Backend
 	largeBody chan struct{} // a semaphore: only one large body is in memory at a time
 }
 
 // routes is the whole API. A test holds openapi.yaml to it.
-func routes(b Booth) map[string]handler {
+func routes(b Backend) map[string]handler {
 	a := api{b, make(chan struct{}, 1)}
 	return map[string]handler{
 		"GET /v1/state":  answer(func(*http.Request) (State, error) { return a.state(), nil }),
@@ -100,7 +100,7 @@ type inputRequest interface {
 }
 
 // apply serves a route that gives the booth an input, and responds with its new state.
-func apply[Request inputRequest](b Booth) handler {
+func apply[Request inputRequest](b Backend) handler {
 	return withBody(func(request Request, crossing string) (State, error) {
 		in, err := request.input(crossing)
 		if err != nil {

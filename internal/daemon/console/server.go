@@ -71,7 +71,7 @@ type Server struct {
 }
 
 // Listen binds the console's address.
-func Listen(config Config, b Booth, log *slog.Logger) (*Server, error) {
+func Listen(config Config, b Backend, log *slog.Logger) (*Server, error) {
 	token, err := config.Token()
 	if err := cmp.Or(err, config.CheckFiles()); err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ import (
 )
 
 // idleBooth can tell its state and ignore a document, and must be asked nothing else.
-type idleBooth struct{ Booth }
+type idleBooth struct{ Backend }
 
 func (idleBooth) Watch() (State, <-chan struct{})  { return State{}, nil }
 func (idleBooth) HandIn(Document) error            { return nil }

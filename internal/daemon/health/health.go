@@ -1,8 +1,8 @@
 // Package health says how a booth is doing: as the message "health", as warnings with
 // their fixes, and as Prometheus metrics.
 //
-// A [Monitor] only reads the booth's other parts. It also tells the link when the
-// retained messages (health, state and status) are out of date.
+// A [Monitor] reads the booth's other parts, journals some warnings, and tells the link
+// when the retained messages (health, state and status) are out of date.
 package health
 
 import (
@@ -28,8 +28,8 @@ type Parts struct {
 	Config  *config.Config
 	Journal *journal.Journal
 	Advance *advance.Store
-	Booth   uplink.Booth // for its status and state
-	Link    *uplink.Link // nil without a broker
+	Booth   uplink.Handler // for its status and state
+	Link    *uplink.Link   // nil without a broker
 	Log     *slog.Logger
 	// Screening returns the lane's share: Sensors, Trustworthiness and its own Warnings.
 	Screening func() message.Health

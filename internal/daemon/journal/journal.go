@@ -28,11 +28,10 @@ type Options struct {
 	WrapFile func(File) File
 }
 
-// Journal is an open journal: it puts together the parts that work on one folder.
-// Its methods are theirs. It is safe for concurrent use, by one process.
-//
-// The last four parts change the folder only through the writer, which does not
-// know of them.
+// Journal is the audit log and outbox, open for writing. It is made of parts that each
+// own their state, and has their methods. Retention, erasure, scrubbing and the handling
+// of forks change files only through its writer. It is safe for concurrent use, by one
+// process.
 type Journal struct {
 	*Log        // reads records
 	*stamper    // tells the time

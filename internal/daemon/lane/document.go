@@ -17,7 +17,7 @@ import (
 )
 
 // documents turns what is read of a document into the booth's inputs. It keeps the
-// open crossing's zones in memory, since a flag may yet arrive or the clock change.
+// open crossing's readings in memory, since a flag may yet arrive or the clock change.
 type documents struct {
 	clock       *clock.Clock
 	advance     *advance.Store
@@ -27,8 +27,8 @@ type documents struct {
 	log         *slog.Logger
 	salt        maphash.Seed // for telling portraits apart
 
-	zones   []openZone
-	checked lookupTime // when they were last looked up
+	readings []reading
+	checked  lookupTime // when they were last looked up
 }
 
 // lookupTime changes whenever a lookup may have another answer. Documents expire at
@@ -74,7 +74,7 @@ func (o *documents) scanOf(d console.Document, ownIssuers []string) booth.Scan {
 func (o *documents) lookUp(key booth.DocumentKey, zone *frame.Document) (l booth.Lookup) {
 	l.Advance, l.Exposure = o.findAdvance(*zone)
 	// No check digit says which reading of the issuer is right.
-	for _, z := range o.zones {
+	for _, z := range o.readings {
 		if z.key != key || z.Issuer == zone.Issuer || l.Advance == judge.Flagged {
 			continue
 		}
@@ -111,34 +111,35 @@ func (o *documents) findAdvance(zone frame.Document) (judge.Advance, judge.Expos
 	}
 }
 
-type openZone struct {
+// reading is one reading of a document's machine-readable zone (MRZ).
+type reading struct {
 	key booth.DocumentKey
 	frame.Document
 	superseded bool // by a later reading of the same document
 }
 
-// maxZones allows for several readings of each document.
-const maxZones = 4 * booth.MaxDocuments
+// maxReadings allows for several readings of each document.
+const maxReadings = 4 * booth.MaxDocuments
 
 // keep notes a reading. Only one that was taken speaks for its document.
 func (o *documents) keep(key booth.DocumentKey, zone *frame.Document, taken bool) {
-	next := openZone{key: key, Document: *zone}
+	next := reading{key: key, Document: *zone}
 	next.Time = 0
-	for i := range o.zones {
-		if z := &o.zones[i]; z.key == key && taken && zone.Checked {
+	for i := range o.readings {
+		if z := &o.readings[i]; z.key == key && taken && zone.Checked {
 			z.superseded = true
 		} else if z.key == key {
 			next.superseded = true
 		}
 	}
-	i := slices.IndexFunc(o.zones, func(z openZone) bool { return z.Document == next.Document })
+	i := slices.IndexFunc(o.readings, func(z reading) bool { return z.Document == next.Document })
 	switch {
 	case i >= 0:
-		o.zones[i].superseded = o.zones[i].superseded && next.superseded
-	case len(o.zones) < maxZones:
-		o.zones = append(o.zones, next)
+		o.readings[i].superseded = o.readings[i].superseded && next.superseded
+	case len(o.readings) < maxReadings:
+		o.readings = append(o.readings, next)
 	default:
-		o.zones[maxZones-1] = next
+		o.readings[maxReadings-1] = next
 	}
 	o.invalidate() // Something may have changed since they were looked up.
 }
@@ -148,7 +149,7 @@ func (o *documents) invalidate() { o.checked = lookupTime{} }
 
 // recheck looks the open crossing's documents up again, if the answers may differ.
 func (o *documents) recheck(b *booth.Booth) {
-	if len(o.zones) == 0 {
+	if len(o.readings) == 0 {
 		return
 	}
 	now := o.clock.Now()
@@ -157,16 +158,16 @@ func (o *documents) recheck(b *booth.Booth) {
 		return
 	}
 	o.checked = at
-	for i := range o.zones {
-		if z := &o.zones[i]; !z.superseded {
+	for i := range o.readings {
+		if z := &o.readings[i]; !z.superseded {
 			b.Recheck(z.key, o.lookUp(z.key, &z.Document))
 		}
 	}
 }
 
 func (o *documents) forget() {
-	clear(o.zones)
-	o.zones = o.zones[:0]
+	clear(o.readings)
+	o.readings = o.readings[:0]
 }
 
 func (o *documents) weighLeaks(leaked []string) judge.Exposure {

@@ -52,7 +52,7 @@ func (l Host) HandIn(d console.Document) error {
 	if err := l.step(l.now, scan); err != nil {
 		return err
 	}
-	l.keepZone(scan.Key, d.Zone, true)
+	l.keepReading(scan.Key, d.Zone, true)
 	// The camera may have seen enough of the traveller already.
 	if scan.Results.Portrait && l.status.Mode == message.Screening {
 		l.observe(l.now, l.senses.verdicts(l.senses.faces.Report()))
@@ -64,7 +64,7 @@ func (l *Lane) scanOf(d console.Document) booth.Scan {
 	return l.documents.scanOf(d, l.rules.settings.Issuers)
 }
 
-func (l *Lane) keepZone(key booth.DocumentKey, zone *frame.Document, taken bool) {
+func (l *Lane) keepReading(key booth.DocumentKey, zone *frame.Document, taken bool) {
 	if zone != nil && l.screening() {
 		l.documents.keep(key, zone, taken)
 	}

@@ -21,7 +21,7 @@ func (l Host) Salvage(r console.RefusedCall) {
 func (l *Lane) takeRefused(in booth.Refused, zone *frame.Document) {
 	switch scan := &in.Scan; {
 	case l.step(l.now, in) == nil:
-		l.keepZone(scan.Key, zone, false)
+		l.keepReading(scan.Key, zone, false)
 	case scan.Crossing != "":
 		l.takeLate(in)
 	case l.status.Mode == message.Waiting && l.recorder.findEnded(l.status.Crossing).misread:

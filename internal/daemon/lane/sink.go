@@ -69,7 +69,7 @@ func (l Sink) Document(f *frame.Document) {
 		l.takeRefused(booth.Refused{Scan: scan}, f)
 		return
 	}
-	l.keepZone(scan.Key, f, true)
+	l.keepReading(scan.Key, f, true)
 }
 
 // Condition takes a change in a sensor's condition.

@@ -53,7 +53,7 @@ type Parts struct {
 	Log     *slog.Logger
 }
 
-// Endpoint is an [uplink.Booth]. It is safe for concurrent use.
+// Endpoint is an [uplink.Handler]. It is safe for concurrent use.
 type Endpoint struct {
 	Parts
 	trusted  signing.Keys
@@ -79,7 +79,7 @@ func New(parts Parts) (*Endpoint, error) {
 // LinkOptions returns the options of a link that this endpoint answers.
 func (e *Endpoint) LinkOptions() uplink.Options {
 	return uplink.Options{
-		Broker: e.Config.Broker, Address: e.Config.Address(), Log: e.Log, Booth: e,
+		Broker: e.Config.Broker, Address: e.Config.Address(), Log: e.Log, Handler: e,
 		Outbox:  outbox{e.Journal.Log, e.Journal.DeclareLost, e.Config.Broker.SendEvidence},
 		Prepare: e.forks.prepare, TooLarge: declareTooLarge(e.Journal),
 		Clock: func() (time.Time, bool) {

@@ -14,7 +14,7 @@ type feed[F frame.Frame] struct {
 	kind   *kind[F]
 	pool   []F
 	merger *merger
-	lane   *lane
+	input  *input
 	log    *faultLog
 	// timed is set when frames carry times from before they arrive, so that the
 	// merger must wait for them.
@@ -31,8 +31,8 @@ func newFeed[F frame.Frame](r *Rig, driver Driver, timed bool) *feed[F] {
 	f := &feed[F]{merger: &r.merger, timed: timed, monitor: NewMonitor[F](driver)}
 	f.kind = f.monitor.kind
 	f.log, f.pool = newFaultLog(r.log, f.kind.Sensor.String()), make([]F, f.kind.slots)
-	f.lane = r.merger.addLane(f.kind.Kind, timed)
-	f.lane.deliver = f.deliver
+	f.input = r.merger.addInput(f.kind.Kind, timed)
+	f.input.deliver = f.deliver
 	return f
 }
 
@@ -59,7 +59,7 @@ func (f *feed[F]) submit(ctx context.Context) frame.Condition {
 	at, _ := f.kind.parts(f.target())
 	admitted := false
 	condition := f.update(*at, func(m *Monitor[F]) { admitted = m.Admit(f.target()) })
-	if admitted && f.merger.push(f.lane, entry{at: *at, slot: f.filling}, f.timed) {
+	if admitted && f.merger.push(f.input, entry{at: *at, slot: f.filling}, f.timed) {
 		f.refill(ctx)
 		return condition
 	}
@@ -75,7 +75,7 @@ func (f *feed[F]) submit(ctx context.Context) frame.Condition {
 // refill takes the next slot to fill.
 func (f *feed[F]) refill(ctx context.Context) {
 	for ctx.Err() == nil {
-		if slot, unseen, ok := f.merger.claim(f.lane); ok {
+		if slot, unseen, ok := f.merger.claim(f.input); ok {
 			if f.filling = slot; unseen {
 				f.kind.wipe(f.target())
 				f.overflowed()
@@ -83,7 +83,7 @@ func (f *feed[F]) refill(ctx context.Context) {
 			return
 		}
 		select {
-		case <-f.lane.freed:
+		case <-f.input.freed:
 		case <-ctx.Done():
 		}
 	}
@@ -119,7 +119,7 @@ func (f *feed[F]) update(at frame.Time, change func(*Monitor[F])) frame.Conditio
 	if h.Condition != f.announced {
 		f.announced = h.Condition
 		awaited := f.timed && (h.Condition != frame.Failed || f.merger.clock == nil)
-		f.merger.push(f.lane, entry{at: at, kind: conditionEntry, condition: h.Condition}, awaited)
+		f.merger.push(f.input, entry{at: at, kind: conditionEntry, condition: h.Condition}, awaited)
 	}
 	return h.Condition
 }

@@ -26,7 +26,7 @@ const (
 type entry struct {
 	at        frame.Time
 	kind      entryKind
-	slot      int // in the lane's pool
+	slot      int // in the input's pool
 	condition frame.Condition
 	err       error
 }
@@ -41,14 +41,14 @@ const (
 	tickEntry
 )
 
-// lane is one source's queue, in order of time.
-type lane struct {
+// input is one source's queue, in order of time.
+type input struct {
 	sensor     frame.Sensor
 	newestOnly bool
 	// deliver hands the frame in a slot of the source's pool to a sink, stamped
 	// with its place in the stream, and then wipes it.
 	deliver func(slot int, at frame.Time, to Sink)
-	// free is a stack of slots, so that a lane which keeps up goes round the same
+	// free is a stack of slots, so that an input which keeps up goes round the same
 	// few, and the rest never take any memory.
 	free   []int
 	freed  chan struct{}
@@ -59,8 +59,8 @@ type lane struct {
 	awaited bool
 }
 
-// merger orders the entries of all lanes by time, then by lane. It hands on the
-// earliest entry once no awaited lane could still send an earlier one. A replay
+// merger orders the entries of all inputs by time, then by input. It hands on the
+// earliest entry once no awaited input could still send an earlier one. A replay
 // waits for that without limit, so its order never depends on timing; a live
 // stream waits at most maxLag.
 type merger struct {
@@ -68,22 +68,22 @@ type merger struct {
 	wake  chan struct{}
 
 	mu       sync.Mutex
-	lanes    []*lane
+	inputs   []*input
 	now      frame.Time // of the last entry handed on
 	nextTick frame.Time
 	wakeAt   frame.Time // when run will wake by itself, if it is waiting
 }
 
-func (m *merger) addLane(kind Kind, awaited bool) *lane {
+func (m *merger) addInput(kind Kind, awaited bool) *input {
 	slots := kind.slots
-	l := &lane{
+	l := &input{
 		sensor: kind.Sensor, newestOnly: kind.newestOnly, awaited: awaited,
 		free: make([]int, 0, slots), freed: make(chan struct{}, 1), queue: make([]entry, 0, entriesPerSlot*slots+spareEntries),
 	}
 	for slot := slots - 1; slot > 0; slot-- { // The source starts with slot 0.
 		l.free = append(l.free, slot)
 	}
-	m.lanes = append(m.lanes, l)
+	m.inputs = append(m.inputs, l)
 	return l
 }
 
@@ -91,7 +91,7 @@ func (m *merger) addLane(kind Kind, awaited bool) *lane {
 // time has passed is moved to the present, unless it is a frame from an awaited
 // source: that is refused. A camera may be too slow to be waited for, and its
 // pictures need no even pace, so they are moved too while they are fresh.
-func (m *merger) push(l *lane, e entry, awaited bool) (queued bool) {
+func (m *merger) push(l *input, e entry, awaited bool) (queued bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	present := max(m.now, l.latest)
@@ -105,7 +105,7 @@ func (m *merger) push(l *lane, e entry, awaited bool) (queued bool) {
 	}
 	e.at = max(e.at, present)
 	l.queue, l.latest, l.awaited = append(l.queue, e), e.at, awaited
-	// Most entries only go on to wait for another lane, which is not worth a wake-up.
+	// Most entries only go on to wait for another input, which is not worth a wake-up.
 	if s := m.plan(); !s.blocked || s.until < m.wakeAt {
 		notify(m.wake)
 	}
@@ -121,7 +121,7 @@ func notify(waiter chan<- struct{}) {
 
 // claim takes a free slot. With none, a replay must wait, but a live source gets
 // back its oldest frame unseen, so that a slow consumer never stalls a bus.
-func (m *merger) claim(l *lane) (slot int, unseen, ok bool) {
+func (m *merger) claim(l *input) (slot int, unseen, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if top := len(l.free) - 1; top >= 0 {
@@ -136,7 +136,7 @@ func (m *merger) claim(l *lane) (slot int, unseen, ok bool) {
 }
 
 // lend hands a frame to the sink, and then frees its slot.
-func (m *merger) lend(l *lane, e entry, sink Sink) {
+func (m *merger) lend(l *input, e entry, sink Sink) {
 	l.deliver(e.slot, e.at, sink)
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -144,7 +144,7 @@ func (m *merger) lend(l *lane, e entry, sink Sink) {
 	notify(l.freed)
 }
 
-func (l *lane) remove(i int) entry {
+func (l *input) remove(i int) entry {
 	e := l.queue[i]
 	l.queue = slices.Delete(l.queue, i, i+1)
 	return e
@@ -153,7 +153,7 @@ func (l *lane) remove(i int) entry {
 // step is what the merger may do next: hand on an entry, wait, or finish.
 type step struct {
 	entry
-	from    *lane
+	from    *input
 	blocked bool
 	until   frame.Time // when a live stream need wait no longer
 	done    bool
@@ -176,8 +176,8 @@ func (m *merger) next() step {
 
 // plan returns the next step, and changes nothing.
 func (m *merger) plan() step {
-	var first *lane
-	for _, l := range m.lanes {
+	var first *input
+	for _, l := range m.inputs {
 		if len(l.queue) > 0 && (first == nil || l.queue[0].at < first.queue[0].at) {
 			first = l
 		}
@@ -187,7 +187,7 @@ func (m *merger) plan() step {
 		due = min(due, first.queue[0].at)
 	}
 	ready, open := due, first != nil
-	for _, l := range m.lanes {
+	for _, l := range m.inputs {
 		open = open || l.awaited
 		if l.awaited && len(l.queue) == 0 && l.latest <= due {
 			if m.clock == nil {

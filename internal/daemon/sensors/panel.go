@@ -42,14 +42,14 @@ const (
 // panelWorker keeps the lamps as they are asked to be, and passes on presses.
 type panelWorker struct {
 	rig   *Rig
-	lane  *lane
+	input *input
 	log   *faultLog
 	wire  func(*attempt) (panel.Wiring, error)
 	fault atomic.Pointer[Fault] // nil while it works
 }
 
 func (r *Rig) addPanel(wire func(*attempt) (panel.Wiring, error)) {
-	r.panel = &panelWorker{rig: r, lane: r.merger.addLane(Kind{Sensor: frame.NumSensors}, false), log: newFaultLog(r.log, "panel"), wire: wire}
+	r.panel = &panelWorker{rig: r, input: r.merger.addInput(Kind{Sensor: frame.NumSensors}, false), log: newFaultLog(r.log, "panel"), wire: wire}
 }
 
 func (c *PanelConfig) wire(a *attempt) (panel.Wiring, error) {
@@ -100,7 +100,7 @@ func (k *panelWorker) session(ctx context.Context) (err error) {
 			return err
 		}
 		if pressed {
-			k.rig.merger.push(k.lane, entry{at: a.clock.Now(), kind: buttonEntry}, false)
+			k.rig.merger.push(k.input, entry{at: a.clock.Now(), kind: buttonEntry}, false)
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func (p *playback[F]) run(ctx context.Context) {
 	case errors.Is(err, io.EOF):
 		p.end(last)
 	case p.merger.clock == nil:
-		p.merger.push(p.lane, entry{at: last, kind: errorEntry, err: err}, false)
+		p.merger.push(p.input, entry{at: last, kind: errorEntry, err: err}, false)
 	default:
 		p.fail(last, err)
 	}
@@ -70,7 +70,7 @@ func (p *playback[F]) end(at frame.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.monitor.health.Condition, p.monitor.health.Rate = frame.Absent, 0
-	p.merger.push(p.lane, entry{at: at, kind: conditionEntry, condition: frame.Absent}, false)
+	p.merger.push(p.input, entry{at: at, kind: conditionEntry, condition: frame.Absent}, false)
 }
 
 func sleep(ctx context.Context, timer *time.Timer, d time.Duration) {

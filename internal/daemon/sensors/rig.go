@@ -4,8 +4,8 @@
 //
 // A [Rig] has one goroutine for each sensor: a supervisor, which reopens hardware
 // that fails, or a playback of a recording. Each passes its frames through a
-// [Monitor], which judges the sensor's health, into a lane of the merger, which
-// puts all lanes in order. A [Kind] says what differs between kinds of sensor, and
+// [Monitor], which judges the sensor's health, into an input of the merger, which
+// puts all inputs in order. A [Kind] says what differs between kinds of sensor, and
 // lists the descriptors of its drivers.
 //
 // Each sensor has a fixed pool of frames. A frame is wiped as soon as the Sink

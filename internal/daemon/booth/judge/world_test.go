@@ -70,7 +70,7 @@ type world struct {
 
 	agent   *agent.Agent
 	api     http.Handler
-	central uplink.Booth
+	central uplink.Handler
 	killed  *bool
 	camera  camera
 
