@@ -1,8 +1,10 @@
 package exposure
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 )
 
 // polish computes the mixes afresh from the actions that solve found in use, free
@@ -28,21 +30,36 @@ func (s *simplex) polish(payoffs, row, column []float64) (low, high float64) {
 // player's actions i pay the same.
 func equalise(mix []float64, used []int, payoff func(i, j int) float64) {
 	n := len(used)
-	// The unknowns are the probabilities and then the value. The last equation makes
-	// the probabilities sum to 1.
-	system, sums := mat.NewDense(n+1, n+1, nil), mat.NewVecDense(n+1, nil)
+	var system [][]float64 // in the probabilities and then the value
 	for i := range n {
+		equation := make([]float64, n, n+2)
 		for j := range n {
-			system.Set(i, j, payoff(i, j))
+			equation[j] = payoff(i, j)
 		}
-		system.Set(i, n, -1)
-		system.Set(n, i, 1)
+		system = append(system, append(equation, -1, 0))
 	}
-	sums.SetVec(n, 1)
-	var solution mat.VecDense
-	_ = solution.SolveVec(system, sums) // The caller judges the mix by what it guarantees.
+	system = append(system, append(slices.Repeat([]float64{1}, n), 0, 1))
+	eliminate(system)
 	for j, action := range used {
-		mix[action] = max(solution.AtVec(j), 0)
+		mix[action] = max(system[j][n+1], 0)
 	}
 	floats.Scale(1/floats.Sum(mix), mix)
+}
+
+// eliminate leaves the solution of linear equations in their last column.
+// gonum's solver would add 300 kB to the binary.
+func eliminate(system [][]float64) {
+	for k := range system {
+		for i := k + 1; i < len(system); i++ {
+			if math.Abs(system[i][k]) > math.Abs(system[k][k]) {
+				system[i], system[k] = system[k], system[i]
+			}
+		}
+		floats.Scale(1/system[k][k], system[k])
+		for i, equation := range system {
+			if i != k {
+				floats.AddScaled(equation, -equation[k], system[k])
+			}
+		}
+	}
 }
