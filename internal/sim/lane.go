@@ -113,6 +113,7 @@ func NewLane(options Options, number int) (*Lane, error) {
 func (l *Lane) Boot() error {
 	l.camera.Reset()
 	l.world.forgetAgent()
+	l.world.publishHealth()
 	a, err := agent.New(l.config, l.agentOptions)
 	if err != nil {
 		return err
@@ -204,6 +205,7 @@ func (l *Lane) step(ctx context.Context) error {
 	for _, s := range w.senses {
 		s.sense(l.Agent, l.now)
 	}
+	l.world.publishHealth()
 	l.Agent.Sensors.Tick(l.now)
 	l.host.now = l.now
 	if w.previous != nil {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"sync"
 	"sync/atomic"
 
 	"example.org/edge-agent/frame"
@@ -26,6 +27,9 @@ type world struct {
 
 	// The agent may set these from its console's or its uplink's goroutine.
 	screening, lookCloser atomic.Bool
+
+	healthMu sync.Mutex
+	health   [frame.NumSensors]sensors.Health
 }
 
 // sense simulates one or more of a booth's sensors.
@@ -64,11 +68,19 @@ func (w *world) SetCrossing(open bool)   { w.screening.Store(open) }
 func (*world) SetLamp(sensors.Lamp)      {}
 func (*world) PanelFault() sensors.Fault { return sensors.Fault{} }
 
-func (w *world) Health() (health [frame.NumSensors]sensors.Health) {
+// publishHealth copies the sensors' health to where the agent's monitor reads it.
+func (w *world) publishHealth() {
+	w.healthMu.Lock()
+	defer w.healthMu.Unlock()
 	for _, s := range w.senses {
-		s.health(&health)
+		s.health(&w.health)
 	}
-	return health
+}
+
+func (w *world) Health() [frame.NumSensors]sensors.Health {
+	w.healthMu.Lock()
+	defer w.healthMu.Unlock()
+	return w.health
 }
 
 const (
