@@ -24,7 +24,7 @@ type Capture struct {
 	Pitch       float64 `json:"pitch_deg"`
 	Brightness  float64 `json:"brightness"` // 0 to 1
 
-	survivesOverexposure bool
+	light light
 }
 
 // Grades are the parts of a capture's quality.
@@ -70,7 +70,7 @@ func (c *camera) assess(m *mesh) Capture {
 	if 4*capture.EyeDistance > float64(min(c.image.Width, c.image.Height)) {
 		cutOff = perception.TooLarge
 	}
-	capture.Grades, capture.Quality, capture.survivesOverexposure = g, 1, light.survivesOverexposure()
+	capture.Grades, capture.Quality, capture.light = g, 1, light
 	for _, part := range []struct {
 		grade float64
 		fault perception.CaptureFault

@@ -15,9 +15,10 @@ const fineStep = 2
 
 // light describes a patch of a picture.
 type light struct {
-	mean     float64 // brightness, 0 to 1
-	contrast float64 // its standard deviation
-	clipped  float64 // the share that is black or white
+	mean     float64    // brightness, 0 to 1
+	contrast float64    // its standard deviation
+	clipped  float64    // the share that is black or white
+	colour   [3]float64 // the mean red, green and blue, 0 to 255
 	// detail is the strength of fine changes against those three times
 	// as coarse, in the worse direction. It depends on neither brightness nor
 	// contrast, and so not on the colour of a skin.
@@ -41,6 +42,33 @@ func (l light) survivesOverexposure() bool {
 	return l.mean > 0.5 && l.clipped <= mostClipped && l.depth() >= goodQuality
 }
 
+// leastContrast lies just under that of ordinary faces, dark ones included, so
+// their templates are what the calibrations were fitted to.
+const leastContrast = 0.06
+
+// stretchContrast raises the contrast of a cut of the face that l describes to
+// leastContrast, and leaves a face that has as much alone. To an embedder all flat
+// faces look alike, so without this two strangers in haze can match.
+//
+// Each channel is stretched about its own mean, so that a tint is not amplified,
+// and the means move towards mid-grey to make room.
+func (l light) stretchContrast(rgb []byte) {
+	const grey, mostGain = 128, 16 // beyond that there is only noise to amplify
+	if l.contrast >= leastContrast {
+		return
+	}
+	gain := min(leastContrast/l.contrast, mostGain)
+	for channel, mean := range l.colour {
+		var levels [256]byte
+		for v := range levels {
+			levels[v] = byte(min(max(grey+(mean-grey)/gain+(float64(v)-mean)*gain+0.5, 0), 255))
+		}
+		for i := channel; i < len(rgb); i += 3 {
+			rgb[i] = levels[rgb[i]]
+		}
+	}
+}
+
 // camera holds the present picture, and measures it without any network.
 type camera struct {
 	image raster.Image
@@ -55,9 +83,11 @@ func (c *camera) measure(centre raster.Point, across complex128) light {
 	const black, white, area = 8, 250, patchSide * patchSide
 	c.image.Cut(c.rgb[:], patchSide, patchSide, square(centre, across, patchSide))
 	var sum, squares, clipped int32
+	var red, green, blue int32
 	for i := range area {
 		v := int32(raster.Luma(c.rgb[3*i:]))
 		c.luma[i/patchSide][i%patchSide], sum, squares = v, sum+v, squares+v*v
+		red, green, blue = red+int32(c.rgb[3*i]), green+int32(c.rgb[3*i+1]), blue+int32(c.rgb[3*i+2])
 		if v <= black || v >= white {
 			clipped++
 		}
@@ -68,6 +98,7 @@ func (c *camera) measure(centre raster.Point, across complex128) light {
 	}
 	return light{
 		mean: mean / 255, contrast: math.Sqrt(max(float64(squares)/area-mean*mean, 0)) / 255, clipped: float64(clipped) / area,
+		colour: [3]float64{float64(red) / area, float64(green) / area, float64(blue) / area},
 		detail: min(detail(fineStep, 0), detail(0, fineStep)),
 	}
 }

@@ -60,7 +60,7 @@ func (c *Capture) Comparable() bool {
 // an overexposure that it survives.
 func (c *Capture) onlyOverexposed() bool {
 	g := &c.Grades
-	return c.survivesOverexposure && min(g.Size, g.InFrame) >= usableQuality && min(g.Pose, g.Sharpness) >= leastComparable
+	return c.light.survivesOverexposure() && min(g.Size, g.InFrame) >= usableQuality && min(g.Pose, g.Sharpness) >= leastComparable
 }
 
 // ReadAnyWayUp is [Reader.Read] for a photograph, which it turns upright if it must.

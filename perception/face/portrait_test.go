@@ -87,3 +87,39 @@ func TestOnlyADocumentsPortraitMayBeOverexposed(t *testing.T) {
 		}
 	}
 }
+
+// washedOut leaves a picture an eighth of its contrast, behind a veil of the given colour.
+func washedOut(m *image.RGBA, veil [3]uint8) *image.RGBA {
+	for i, v := range m.Pix {
+		if i%4 != 3 {
+			m.Pix[i] = veil[i%4] + v/8
+		}
+	}
+	return m
+}
+
+func TestStrangersDoNotMatchWhenBothPicturesAreWashedOut(t *testing.T) {
+	const threshold = 1.10
+	reader, people := newReader(t), []string{"083", "091", "097"}
+	for name, veil := range map[string][3]uint8{"haze": {200, 200, 200}, "yellowed": {200, 180, 140}} {
+		read := func(file string) identity.Template {
+			template, _, err := reader.Portrait(nil, encodePNG(washedOut(pixels(t, file), veil)))
+			if err != nil {
+				t.Fatalf("%s, %s: %v", name, file, err)
+			}
+			return template
+		}
+		var portraits []identity.Template
+		for _, person := range people {
+			portraits = append(portraits, read("london/neutral/"+person+".jpg"))
+		}
+		for i, person := range people {
+			look := read("london/smiling/" + person + ".jpg")
+			for j, portrait := range portraits {
+				if d := apart(portrait, look); (d <= threshold) != (i == j) {
+					t.Errorf("%s: %s is %.2f from the portrait of %s", name, person, d, people[j])
+				}
+			}
+		}
+	}
+}

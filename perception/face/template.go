@@ -51,10 +51,8 @@ func (r *Reader) TemplateFor(list *identity.Watchlist, dst identity.Template, f 
 
 func (r *Reader) template(e *embedder, dst identity.Template, f *Face) identity.Template {
 	dst, toImage := r.embed(e, dst, f)
-	side := e.Side()
-	mirror := raster.Affine{Origin: complex(float64(side), 0), X: -1, Y: 1i}
-	r.image.Cut(r.rgb, side, side, mirror.Then(toImage))
-	e.Run(r.arena, r.rgb)
+	mirror := raster.Affine{Origin: complex(float64(e.Side()), 0), X: -1, Y: 1i}
+	r.runEmbedder(e, f, mirror.Then(toImage))
 	for i := range dst {
 		dst[i] = (dst[i] + e.At(0, 0, i)) / 2
 	}
@@ -78,12 +76,21 @@ func (r *Reader) embed(e *embedder, dst identity.Template, f *Face) (identity.Te
 		products, squares = products+cmplx.Conj(from)*to, squares+cmplx.Conj(from)*from
 	}
 	across := (products - n*cmplx.Conj(meanFrom)*meanTo) / (squares - n*cmplx.Conj(meanFrom)*meanFrom)
-	toImage := r.run(e.Program, meanTo-across*meanFrom, across)
+	toImage := square(meanTo-across*meanFrom, across, e.Side())
+	r.runEmbedder(e, f, toImage)
 	dst = dst[:0]
 	for i := range e.Outputs()[0].Channels {
 		dst = append(dst, e.At(0, 0, i))
 	}
 	return dst, toImage
+}
+
+// runEmbedder shows an embedder a cut of the face, with enough contrast.
+func (r *Reader) runEmbedder(e *embedder, f *Face, toImage raster.Affine) {
+	side := e.Side()
+	r.image.Cut(r.rgb, side, side, toImage)
+	f.light.stretchContrast(r.rgb[:3*side*side])
+	e.Run(r.arena, r.rgb)
 }
 
 func (e *embedder) normalised(dst identity.Template) identity.Template {
