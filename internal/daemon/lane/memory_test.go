@@ -66,6 +66,10 @@ func TestAReferredPassportWaitsForAnOfficerOrADay(t *testing.T) {
 		"refused": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
 			call[console.Crossing](k, "POST "+second+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused})
 		}, message.Refer},
+		"refused a day later": {func(k *kiosk, board *testenv.BoardClock, first, _ string) {
+			board.Pass(25 * time.Hour)
+			call[console.Crossing](k, "POST "+first+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused})
+		}, message.Refer},
 		"cleared by mistake": {func(k *kiosk, _ *testenv.BoardClock, _, second string) {
 			call[console.Crossing](k, "POST "+second+"/decision", cleared)
 			call[console.Crossing](k, "POST "+second+"/decision", console.DecisionRequest{Officer: "7", Decision: message.Refused, Correction: true})

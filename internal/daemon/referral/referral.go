@@ -124,7 +124,7 @@ func (s *Store) Find(key booth.DocumentKey, now Moment) (history judge.History, 
 }
 
 // Add remembers the documents of a referral, and what any record holds against its
-// documents. Adding it again changes nothing.
+// documents.
 func (s *Store) Add(r *booth.Record, now Moment) {
 	// A second try that adds nothing is settled with the first, and does not prolong it.
 	adverse := r.Adverse() && !r.Evidence.Findings.Refuted.Only(judge.EarlierReferral)
@@ -141,7 +141,7 @@ func (s *Store) Add(r *booth.Record, now Moment) {
 	}
 }
 
-// Hold remembers one document of a crossing, and that it is referred if it is.
+// Hold remembers one document of a crossing, and if it is referred, that it is so from now on.
 func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Moment) {
 	i := slices.IndexFunc(s.Entries, func(e entry) bool { return e.Key == d.Key && e.Crossings[0] == crossing })
 	if i < 0 {
@@ -152,7 +152,7 @@ func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Momen
 		i, s.Entries, s.unsaved = len(s.Entries), append(s.Entries, entry{Document: booth.Document{Key: d.Key}, Crossings: []string{crossing}, Since: now}), true
 	}
 	e := &s.Entries[i]
-	if referred && !e.Referred {
+	if referred {
 		e.Referred, e.Since, s.unsaved = true, now, true
 	}
 	if d.ChipOwed && !e.ChipOwed {
