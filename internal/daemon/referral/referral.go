@@ -31,6 +31,9 @@ const (
 	Memory = 24 * time.Hour
 	// maxEntries is more than a lane can refer in a day.
 	maxEntries = 10_000
+	// maxSpare bounds the entries that are kept only in case of a refusal. The file is
+	// written whole, and a booth may be referring everyone.
+	maxSpare = 128
 	// maxRetries is how many of a document's later crossings can settle its entry.
 	maxRetries = 16
 
@@ -145,10 +148,7 @@ func (s *Store) Add(r *booth.Record, now Moment) {
 func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Moment) {
 	i := slices.IndexFunc(s.Entries, func(e entry) bool { return e.Key == d.Key && e.Crossings[0] == crossing })
 	if i < 0 {
-		if len(s.Entries) >= maxEntries { // The oldest goes that holds nothing against anyone, or else the oldest.
-			spare := max(slices.IndexFunc(s.Entries, func(e entry) bool { return !e.Referred }), 0)
-			s.Entries = slices.Delete(s.Entries, spare, spare+1)
-		}
+		s.makeRoom()
 		i, s.Entries, s.unsaved = len(s.Entries), append(s.Entries, entry{Document: booth.Document{Key: d.Key}, Crossings: []string{crossing}, Since: now}), true
 	}
 	e := &s.Entries[i]
@@ -157,6 +157,20 @@ func (s *Store) Hold(crossing string, d booth.Document, referred bool, now Momen
 	}
 	if d.ChipOwed && !e.ChipOwed {
 		e.ChipOwed, s.unsaved = true, true
+	}
+}
+
+// makeRoom drops the oldest entry that holds nothing against anyone if there are many
+// such, or else the oldest of all if the list is full.
+func (s *Store) makeRoom() {
+	oldest, spare := 0, 0
+	for i, e := range slices.Backward(s.Entries) {
+		if !e.Referred && !e.ChipOwed {
+			oldest, spare = i, spare+1
+		}
+	}
+	if spare >= maxSpare || len(s.Entries) >= maxEntries {
+		s.Entries = slices.Delete(s.Entries, oldest, oldest+1)
 	}
 }
 
