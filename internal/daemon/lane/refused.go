@@ -116,11 +116,10 @@ func (l *Lane) referLate(late *booth.Record, original string) {
 		!slices.ContainsFunc(late.Documents, func(d booth.Document) bool { return l.recorder.findEnded(shown.Crossing).has(d.Key) })
 	if l.record(late); elsewhere {
 		l.result = shown
-		l.announce()
 	} else {
 		l.observe(l.now, booth.Referred{Crossing: late.Summary.Crossing})
-		l.announce()
 	}
+	l.announce()
 }
 
 // joinReferral adds a document that was read too late to a referral, so that it shares its fate.

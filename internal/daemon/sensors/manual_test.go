@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"example.org/edge-agent/drivers"
 	"example.org/edge-agent/frame"
+	"example.org/edge-agent/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "write the manual's tables from the drivers' descriptors")
@@ -55,29 +55,7 @@ func keysTable() string {
 }
 
 func TestTheManualHasEachDriverAndKey(t *testing.T) {
-	const path = "../../../docs/hardware.md"
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual := string(content)
-	for _, table := range []string{partsTable(), keysTable()} {
-		heading, _, _ := strings.Cut(table, "\n")
-		before, rest, found := strings.Cut(manual, heading)
-		_, after, _ := strings.Cut(rest, "\n\n")
-		if !found {
-			t.Fatalf("%s lacks the table %s", path, heading)
-		}
-		manual = before + table + "\n" + after
-	}
-	if *update {
-		err = os.WriteFile(path, []byte(manual), 0o644)
-	} else if manual != string(content) {
-		t.Errorf("%s is out of date; run: go test ./internal/daemon/sensors -run Manual -update", path)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.ManualTables(t, "../../../docs/hardware.md", *update, "go test ./internal/daemon/sensors -run Manual -update", partsTable(), keysTable())
 }
 
 func TestEveryDescriptorIsWhole(t *testing.T) {

@@ -3,11 +3,11 @@ package judge
 import (
 	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"example.org/edge-agent/internal/testenv"
 	"example.org/edge-agent/uplink/message"
 )
 
@@ -67,29 +67,7 @@ func stagesTable() string {
 }
 
 func TestTheManualHasTheTableOfProofs(t *testing.T) {
-	const path = "../../../../docs/screening.md"
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual := string(content)
-	for _, table := range []string{proofsTable(), stagesTable()} {
-		heading, _, _ := strings.Cut(table, "\n")
-		before, rest, found := strings.Cut(manual, heading)
-		_, after, _ := strings.Cut(rest, "\n\n")
-		if !found {
-			t.Fatalf("%s lacks the table %s", path, heading)
-		}
-		manual = before + table + "\n" + after
-	}
-	if *update {
-		err = os.WriteFile(path, []byte(manual), 0o644)
-	} else if manual != string(content) {
-		t.Errorf("%s is out of date; run: go test ./internal/daemon/booth/judge -update", path)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.ManualTables(t, "../../../../docs/screening.md", *update, "go test ./internal/daemon/booth/judge -update", proofsTable(), stagesTable())
 }
 
 func TestEveryRowIsWhole(t *testing.T) {
